@@ -1,0 +1,1 @@
+def bzl_library(**kw): pass

@@ -1,0 +1,2 @@
+#!/bin/sh
+# Stands in for the coverage tools, which every test target depends on.

@@ -1,0 +1,2 @@
+def py_binary(**kw): pass
+def py_test(**kw): pass
