@@ -70,7 +70,7 @@ const char *test_scratch_dir(void); /* the same on all ranks, and removed after 
 
 /* The rest serves the macros above. */
 
-void test__add(const char *suite, const char *name, void (*run)(void), const char *file, int line);
+void test__add(const char *suite, const char *name, void (*body)(void), const char *file, int line);
 TEST__PRINTF(1) void test__skip(const char *format, ...);
 TEST__PRINTF(3)
 __attribute__((noreturn)) void test__fail(const char *file, int line, const char *format, ...);
