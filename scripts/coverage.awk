@@ -6,8 +6,9 @@ function row(name, hit, lines) {
 
 # Bazel compiles in /proc/self/cwd.
 $1 == "SF" { file = $2; sub(/^\/proc\/self\/cwd\//, "", file); sub(/^\.\//, "", file) }
-$1 == "LF" { lines = $2 }
-$1 == "LH" { hit = $2 }
+$1 == "SF" { hit = lines = 0 }
+# The trace's own totals take the best single copy of an inline function. These lines join them all.
+$1 == "DA" { lines++; hit += ($2 !~ /,0$/) }
 $1 == "end_of_record" && file ~ /^(osc|transports)\// && lines > 0 {
     row(file, hit, lines)
     all_hit += hit

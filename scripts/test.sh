@@ -31,16 +31,9 @@ touch "$events"
 status=0
 bazel test --keep_going --build_event_json_file="$events" "${targets[@]}" "${flags[@]}" || status=$?
 
-# count PATTERN: how many build events match.
-count() {
-    grep -cE "$1" "$events" || true
-}
-
-# A test that did not build has no result, so failures are counted as the tests that did not pass.
-passed=$(count '"overallStatus":"(PASSED|FLAKY)"')
-failed=$(($(count '^\{"id":\{"testSummary"') - passed))
-if ((status != 0 && failed == 0)); then
+totals=$(awk -f scripts/test_totals.awk "$events")
+if [[ $status != 0 && $totals == *", 0 failed" ]]; then
     say "Bazel ended with status $status: see its messages above"
 fi
-echo "$passed passed, $failed failed"
+echo "$totals"
 exit "$status"

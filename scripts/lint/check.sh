@@ -58,7 +58,7 @@ check_shell() {
 }
 
 check_python() {
-    ruff check --quiet --no-cache "$1" && mypy --strict --cache-dir=/dev/null "$1"
+    ruff check --quiet --no-cache "$1" && mypy --strict --explicit-package-bases --cache-dir=/dev/null "$1"
 }
 
 if ! output=$("check_$1" "$2" 2>&1); then
