@@ -1,0 +1,222 @@
+/* osc/impl/reduce/kernels.h: a loop for every operation on every element, and the choice among
+ * instruction sets. They are compiled only in a file that calls osc__kernels_init. */
+#ifndef OSC_IMPL_REDUCE_KERNELS_H
+#define OSC_IMPL_REDUCE_KERNELS_H
+
+#include "osc/impl/reduce/reduce.h"
+#include "osc/impl/reduce/scalar.h"
+
+/* clang-format off */
+#define OSC__FOR_EACH_ROW(to, from, count) \
+    for (; (count) != 0; \
+         (count)--, (to).at += (uintptr_t)(to).stride, (from).at += (uintptr_t)(from).stride)
+
+/* ---- Elements that fit in vector lanes ---- */
+
+/* The operations on vectors a and b, of type `lanes`. A comparison yields lanes of all ones or all
+ * zeros, of type `mask`. */
+#define OSC__PICK(condition) (lanes)(((mask)(condition) & (mask)b) | (~(mask)(condition) & (mask)a))
+#define OSC__UNLESS_NAN (lanes)((mask)(a == a) & (mask)b) /* see OSC__DEFINE_REAL_RESULT */
+#define OSC__LANES_SUM a + b
+#define OSC__LANES_PROD a * b
+#define OSC__LANES_REAL_SUM a + OSC__UNLESS_NAN
+#define OSC__LANES_REAL_PROD a * OSC__UNLESS_NAN
+#define OSC__LANES_MIN OSC__PICK(b < a)
+#define OSC__LANES_MAX OSC__PICK(b > a)
+#define OSC__LANES_LAND (lanes)((a != 0) & (b != 0)) & 1
+#define OSC__LANES_LOR (lanes)((a | b) != 0) & 1
+#define OSC__LANES_LXOR (lanes)((a != 0) ^ (b != 0)) & 1
+#define OSC__LANES_BAND a & b
+#define OSC__LANES_BOR a | b
+#define OSC__LANES_BXOR a ^ b
+
+/* X(isa, element, its C type, operation, formula). Signed integers have only their order to
+ * themselves: see osc__kernel_donor. */
+#define OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, MIN, MIN) X(isa, E, T, MAX, MAX)
+#define OSC__INTEGER_KERNELS(X, isa, bits) \
+    OSC__ORDER_KERNELS(X, isa, OSC__INT##bits, int##bits##_t) \
+    OSC__UNSIGNED_KERNELS(X, isa, OSC__UINT##bits, uint##bits##_t)
+#define OSC__UNSIGNED_KERNELS(X, isa, E, T) \
+    OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, SUM, SUM) X(isa, E, T, PROD, PROD) \
+    X(isa, E, T, LAND, LAND) X(isa, E, T, LOR, LOR) X(isa, E, T, LXOR, LXOR) \
+    X(isa, E, T, BAND, BAND) X(isa, E, T, BOR, BOR) X(isa, E, T, BXOR, BXOR)
+#define OSC__REAL_KERNELS(X, isa, E, T) \
+    OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, SUM, REAL_SUM) X(isa, E, T, PROD, REAL_PROD)
+#define OSC__VECTOR_KERNELS(X, isa) \
+    OSC__INTEGER_KERNELS(X, isa, 8) OSC__INTEGER_KERNELS(X, isa, 16) \
+    OSC__INTEGER_KERNELS(X, isa, 32) OSC__INTEGER_KERNELS(X, isa, 64) \
+    OSC__REAL_KERNELS(X, isa, OSC__FLOAT, float) OSC__REAL_KERNELS(X, isa, OSC__DOUBLE, double)
+
+#define OSC__DEFINE_SCALAR_KERNEL(isa, E, T, OP, formula) \
+    static inline void E##_##OP##_scalar(osc__rows to, osc__rows from, size_t width, size_t count) \
+    { \
+        OSC__FOR_EACH_ROW (to, from, count) { \
+            size_t i = 0; \
+            do { \
+                uint64_t a = osc__load_bits((const void *)(to.at + i), sizeof(T)); \
+                uint64_t b = osc__load_bits((const void *)(from.at + i), sizeof(T)); \
+                osc__store_bits((void *)(to.at + i), osc__result_bits(E, OSC_##OP, a, b), \
+                                sizeof(T)); \
+            } while (OSC__UNLIKELY((i += sizeof(T)) < width)); \
+        } \
+    }
+
+/* Leaves the end of each row, where no whole vector fits, to the scalar kernel. */
+#define OSC__DEFINE_VECTOR_KERNEL(isa, E, T, OP, formula) \
+    OSC__TARGET_##isa \
+    static inline void E##_##OP##_##isa(osc__rows to, osc__rows from, size_t width, size_t count) \
+    { \
+        typedef T lanes __attribute__((vector_size(OSC__BYTES_##isa), aligned(1), may_alias)); \
+        const size_t whole = width - width % sizeof(lanes); \
+ \
+        if (whole != width) \
+            osc__finish_rows(E##_##OP##_scalar, to, from, whole, width, count); \
+        if (whole == 0) \
+            return; \
+        OSC__FOR_EACH_ROW (to, from, count) \
+            for (size_t i = 0; i < whole; i += sizeof(lanes)) { \
+                lanes a = *(const lanes *)(to.at + i), b = *(const lanes *)(from.at + i); \
+                typedef __typeof__(a < b) mask __attribute__((unused)); \
+                *(lanes *)(to.at + i) = OSC__LANES_##formula; \
+            } \
+    }
+
+OSC__INLINE void osc__finish_rows(osc__kernel kernel, osc__rows to, osc__rows from, size_t done,
+                                  size_t width, size_t count)
+{
+    to.at += done;
+    from.at += done;
+    __asm__("" : "+r"(kernel)); /* hides it from the inliner: one copy serves every vector width */
+    kernel(to, from, width - done, count);
+}
+
+#define OSC__TARGET_portable
+#define OSC__BYTES_portable 16
+OSC__VECTOR_KERNELS(OSC__DEFINE_SCALAR_KERNEL, scalar)
+OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, portable)
+#if defined(__x86_64__)
+#define OSC__TARGET_avx2 __attribute__((target("avx2")))
+#define OSC__BYTES_avx2 32
+#define OSC__TARGET_avx512 __attribute__((target("avx512f,avx512bw,avx512dq")))
+#define OSC__BYTES_avx512 64
+OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, avx2)
+OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, avx512)
+#endif
+
+/* ---- Elements that do not ---- */
+
+/* `step` updates the value at a from the one at b. An element takes `bytes`, and starts with a T. */
+#define OSC__DEFINE_WIDE_KERNEL(E, T, bytes, OP, step) \
+    static inline void E##_##OP##_wide(osc__rows to, osc__rows from, size_t width, size_t count) \
+    { \
+        OSC__LOOSE(T, value); \
+ \
+        OSC__FOR_EACH_ROW (to, from, count) \
+            for (size_t i = 0; i < width; i += (bytes)) { \
+                value *a = (value *)(to.at + i); \
+                const value *b = (const value *)(from.at + i); \
+                step; \
+            } \
+    }
+
+#define OSC__MULTIPLY_COMPLEX \
+    value real = a[0] * b[0] - a[1] * b[1], imaginary = a[0] * b[1] + a[1] * b[0]; \
+    a[0] = real; \
+    a[1] = imaginary
+
+/* The index follows the value, and the lower one breaks a tie. */
+#define OSC__LOCATE(better) \
+    OSC__LOOSE(int, place); \
+    if (*b better *a || (*b == *a && *(const place *)(b + 1) < *(const place *)(a + 1))) \
+        memmove(a, b, sizeof(value) + sizeof(place))
+
+#define OSC__COMPLEX_KERNELS(X, E, T) X(E, T, 2 * sizeof(T), PROD, OSC__MULTIPLY_COMPLEX)
+#define OSC__PAIR_KERNELS(X, E, T) \
+    X(E, T, sizeof(T) + sizeof(int), MINLOC, OSC__LOCATE(<)) \
+    X(E, T, sizeof(T) + sizeof(int), MAXLOC, OSC__LOCATE(>))
+#define OSC__WIDE_KERNELS(X) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), SUM, *a += *b) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), PROD, *a *= *b) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), MIN, if (*b < *a) *a = *b) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), MAX, if (*b > *a) *a = *b) \
+    OSC__COMPLEX_KERNELS(X, OSC__FLOAT_COMPLEX, float) \
+    OSC__COMPLEX_KERNELS(X, OSC__DOUBLE_COMPLEX, double) \
+    OSC__COMPLEX_KERNELS(X, OSC__LONG_DOUBLE_COMPLEX, long double) \
+    OSC__PAIR_KERNELS(X, OSC__INT16_INT, int16_t) OSC__PAIR_KERNELS(X, OSC__INT32_INT, int32_t) \
+    OSC__PAIR_KERNELS(X, OSC__INT64_INT, int64_t) OSC__PAIR_KERNELS(X, OSC__FLOAT_INT, float) \
+    OSC__PAIR_KERNELS(X, OSC__DOUBLE_INT, double) \
+    OSC__PAIR_KERNELS(X, OSC__LONG_DOUBLE_INT, long double)
+/* clang-format on */
+
+OSC__WIDE_KERNELS(OSC__DEFINE_WIDE_KERNEL)
+
+/* ---- The table ---- */
+
+static inline void osc__leave_rows(osc__rows to, osc__rows from, size_t width, size_t count)
+{
+    (void)to, (void)from, (void)width, (void)count;
+}
+
+/* The element whose kernels do for one that lacks its own. */
+static inline unsigned osc__kernel_donor(unsigned element)
+{
+    if (element < OSC__INT8)
+        return OSC__UINT8;
+    if (osc__element_is_signed(element))
+        return element - OSC__INT8 + OSC__UINT8;
+    return element - OSC__FLOAT_COMPLEX + OSC__FLOAT; /* a complex sum is two real ones */
+}
+
+static inline void osc__kernels_complete(osc__kernels *kernels)
+{
+    for (unsigned element = 1; element < OSC__ELEMENT_END; element++) {
+        kernels->of[element][OSC_REPLACE] = osc__copy_rows;
+        kernels->of[element][OSC_NO_OP] = osc__leave_rows;
+        for (unsigned op = 0; op < OSC__OP_END; op++)
+            if (kernels->of[element][op] == NULL && osc__op_applies(element, op))
+                kernels->of[element][op] = kernels->of[osc__kernel_donor(element)][op];
+    }
+}
+
+/* The widest vectors that this CPU has kernels for. */
+static inline size_t osc__vector_bytes(void)
+{
+#if defined(__x86_64__)
+    __builtin_cpu_init(); /* we may be called from a constructor */
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
+        return OSC__BYTES_avx512;
+    if (__builtin_cpu_supports("avx2"))
+        return OSC__BYTES_avx2;
+#endif
+    return OSC__BYTES_portable;
+}
+
+#define OSC__USE_VECTOR_KERNEL(isa, E, T, OP, formula) kernels->of[E][OSC_##OP] = E##_##OP##_##isa;
+#define OSC__USE_WIDE_KERNEL(E, T, bytes, OP, step) kernels->of[E][OSC_##OP] = E##_##OP##_wide;
+
+/* `vector_bytes` is at most osc__vector_bytes(). */
+static inline void osc__kernels_choose(osc__kernels *kernels, size_t vector_bytes)
+{
+    memset(kernels, 0, sizeof *kernels);
+    switch (vector_bytes) {
+#if defined(__x86_64__)
+    case OSC__BYTES_avx512:
+        OSC__VECTOR_KERNELS(OSC__USE_VECTOR_KERNEL, avx512)
+        break;
+    case OSC__BYTES_avx2:
+        OSC__VECTOR_KERNELS(OSC__USE_VECTOR_KERNEL, avx2)
+        break;
+#endif
+    default:
+        OSC__VECTOR_KERNELS(OSC__USE_VECTOR_KERNEL, portable)
+    }
+    OSC__WIDE_KERNELS(OSC__USE_WIDE_KERNEL)
+    osc__kernels_complete(kernels);
+}
+
+static inline void osc__kernels_init(osc__kernels *kernels)
+{
+    osc__kernels_choose(kernels, osc__vector_bytes());
+}
+
+#endif
