@@ -1,0 +1,1 @@
+"""Compares osc with the MPI libraries on this machine: the program behind `./dev bench`."""
