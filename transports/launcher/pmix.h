@@ -16,7 +16,8 @@ typedef struct osc__pmix {
     osc__pmix_library library;
     osc__pmix_proc me;
     int size;
-    char key[32]; /* of the round under way */
+    unsigned session; /* how many jobs this process has started before */
+    char key[32];     /* of the round under way */
 } osc__pmix;
 
 /* Shared with PMIx's thread, which may finish the fence after we have stopped waiting. */
@@ -60,6 +61,24 @@ static inline osc__pmix_value *osc__pmix_look_up(const osc__pmix *pmix, uint32_t
     return pmix->library.get(&owner, key, &at_once, 1, &value) == OSC__PMIX_SUCCESS ? value : NULL;
 }
 
+static inline void osc__pmix_name_round(osc__pmix *pmix, unsigned round)
+{
+    (void)snprintf(pmix->key, sizeof pmix->key, "osc.%u.%u", pmix->session, round);
+}
+
+/* The server may still have what this rank put before an earlier osc_finalize. Under the same key,
+ * other ranks would be given that instead of the new value. */
+static inline void osc__pmix_learn_session(osc__pmix *pmix)
+{
+    for (;; pmix->session++) {
+        osc__pmix_name_round(pmix, 0);
+        osc__pmix_value *earlier = osc__pmix_look_up(pmix, pmix->me.rank, pmix->key);
+        if (earlier == NULL)
+            return;
+        osc__pmix_free_value(earlier);
+    }
+}
+
 static inline void osc__pmix_close(osc__pmix *pmix)
 {
     pmix->library.finalize(NULL, 0);
@@ -85,8 +104,10 @@ static inline osc_status osc__pmix_open(osc__pmix *pmix, const osc__pmix_library
     if (size != NULL && size->type == OSC__PMIX_UINT32 && size->data.number <= INT_MAX)
         pmix->size = (int)size->data.number;
     osc__pmix_free_value(size);
-    if (pmix->me.rank < (uint32_t)pmix->size)
+    if (pmix->me.rank < (uint32_t)pmix->size) {
+        osc__pmix_learn_session(pmix);
         return OSC_OK;
+    }
     osc__pmix_close(pmix);
     return OSC__FAIL(cause, OSC_ERR_BOOTSTRAP,
                      "PMIx does not know the job's size: start the program with mpirun, or unset "
@@ -133,6 +154,22 @@ static inline osc__pmix_fence *osc__pmix_fence_start(const osc__pmix *pmix)
     return fence;
 }
 
+/* `rank` is -1 if unknown. A server may also drop a rank from a fence because it is still closing
+ * the connection of the job before. */
+OSC__COLD osc_status osc__pmix_report_death(const osc__pmix *pmix, int rank, osc__cause *cause)
+{
+    const char *doubt =
+        pmix->session == 0
+            ? ""
+            : ", or the launcher lost it after an earlier osc_finalize: call osc_init only once";
+
+    if (rank < 0)
+        return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "a rank died while the job was starting%s",
+                         doubt);
+    return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "rank %d died while the job was starting%s", rank,
+                     doubt);
+}
+
 /* A fence does not say who missed it, but a rank that died has published nothing. If several seem
  * to be missing, that may only mean that the fence brought no data from other hosts. */
 OSC__COLD osc_status osc__pmix_blame(const osc__pmix *pmix, osc__cause *cause)
@@ -146,11 +183,7 @@ OSC__COLD osc_status osc__pmix_blame(const osc__pmix *pmix, osc__cause *cause)
             dead = rank;
         osc__pmix_free_value(value);
     }
-    if (missing == 1)
-        return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "rank %d died while the job was starting",
-                         dead);
-    return OSC__FAIL(cause, OSC_ERR_PEER_FAILED,
-                     "a rank died while the job was starting; the launcher's output says which");
+    return osc__pmix_report_death(pmix, missing == 1 ? dead : -1, cause);
 }
 
 static inline osc_status osc__pmix_barrier(const osc__pmix *pmix, osc__step_limit limit,
@@ -188,7 +221,7 @@ static inline osc_status osc__pmix_publish(osc__pmix *pmix, unsigned round, cons
     value.type = OSC__PMIX_BYTE_OBJECT;
     value.data.blob.bytes = (void *)mine; /* PMIx only copies it */
     value.data.blob.size = bytes;
-    (void)snprintf(pmix->key, sizeof pmix->key, "osc.%u", round);
+    osc__pmix_name_round(pmix, round);
 
     int result = pmix->library.put(OSC__PMIX_GLOBAL, pmix->key, &value);
     if (result == OSC__PMIX_SUCCESS)
@@ -206,8 +239,7 @@ static inline osc_status osc__pmix_get(const osc__pmix *pmix, int rank, void *by
     osc_status status = OSC_OK;
 
     if (value == NULL) /* some launchers end a fence without the dead, and call that success */
-        status =
-            OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "rank %d died while the job was starting", rank);
+        status = osc__pmix_report_death(pmix, rank, cause);
     else if (value->type != OSC__PMIX_BYTE_OBJECT || value->data.blob.size != count)
         status = OSC__FAIL(cause, OSC_ERR_PROTOCOL,
                            "rank %d's start-up data is not %zu bytes: it runs another build of osc",
