@@ -239,11 +239,12 @@ static inline bool osc__read_decimal(osc__numeral *numeral)
 static inline bool osc__read_hexadecimal(osc__numeral *numeral)
 {
     const char *digits = "0123456789abcdef";
-    const size_t count = strspn(numeral->rest += 2, digits);
+    const char *first = numeral->rest + strlen("0x"), *at = first;
 
-    for (size_t i = 0; i < count; i++)
-        numeral->value = numeral->value * 16 + (double)(strchr(digits, *numeral->rest++) - digits);
-    return count > 0;
+    for (; *at != '\0' && strchr(digits, *at) != NULL; at++)
+        numeral->value = numeral->value * 16 + (double)(strchr(digits, *at) - digits);
+    numeral->rest = at;
+    return at > first;
 }
 
 /* Rounds up, without libm. */
@@ -283,10 +284,9 @@ static inline osc__value_verdict osc__read_quantity(osc__value_kind kind, const 
 static inline osc__value_verdict osc__read_value(osc__value_kind kind, const char *text,
                                                  double *value)
 {
-    char buffer[OSC__LONGEST_VALUE + 1];
-
     if (text == NULL)
         return OSC__VALUE_UNSET;
+    char buffer[OSC__LONGEST_VALUE + 1] = "";
     const char *tidy = osc__tidy_value(text, buffer);
     if (tidy == NULL)
         return OSC__VALUE_BAD;
