@@ -2,6 +2,8 @@
 #include "benchmarks/bench.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum { TARGET = 1, MAX_SAMPLES = 500 };
 enum { VALUE, STOP, WORDS }; /* displacements */
@@ -10,12 +12,13 @@ enum { LOCK, PUT, GET, ACCUMULATE, UNLOCK, CALLS };
 static double resident_mib(void)
 {
     FILE *status = fopen("/proc/self/status", "r");
+    const char *label = "VmRSS:";
     char line[256];
     double kib = 0;
 
     while (status != NULL && fgets(line, sizeof line, status) != NULL)
-        if (sscanf(line, "VmRSS: %lf", &kib) == 1)
-            break;
+        if (strncmp(line, label, strlen(label)) == 0)
+            kib = strtod(line + strlen(label), NULL);
     if (status != NULL)
         fclose(status);
     return kib / 1024;

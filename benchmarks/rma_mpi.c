@@ -1,4 +1,7 @@
 /* benchmarks/rma_mpi.c: starts and ends an MPI job. */
+#ifndef BENCH_MPI
+#define BENCH_MPI
+#endif
 #include "benchmarks/rma.h"
 
 #include <stdio.h>

@@ -46,7 +46,9 @@ static const tile whole_plate = {0, 0, ROWS, COLUMNS};
 /* Rows and columns -1 and `rows` or `columns` are the halo. */
 static size_t at(tile t, int plane, int row, int column)
 {
-    return (size_t)((plane * (t.rows + 2) + row + 1) * (t.columns + 2) + column + 1);
+    const int index = (plane * (t.rows + 2) + row + 1) * (t.columns + 2) + column + 1;
+
+    return (size_t)index;
 }
 
 static size_t bytes_of(tile t)

@@ -81,7 +81,19 @@ class Results:
 def write_csv(path: Path, all_results: list[Results]) -> None:
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow("setting ranks scale case bytes contestant value unit speed_up".split())
+        writer.writerow(
+            [
+                "setting",
+                "ranks",
+                "scale",
+                "case",
+                "bytes",
+                "contestant",
+                "value",
+                "unit",
+                "speed_up",
+            ]
+        )
         for results in all_results:
             run = results.run
             for figure, row in results.values.items():

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import TextIO
 
 from . import processes
-from .contestants import FLOOR, SETTINGS, Contestant, Words, build_benchmark, build_floor
+from .contestants import (
+    FLOOR,
+    SETTINGS,
+    Contestant,
+    Words,
+    build_benchmark,
+    build_floor,
+)
 from .parts import PARTS, Run
 from .results import Results
 
