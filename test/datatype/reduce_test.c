@@ -354,7 +354,7 @@ TEST any_three_layouts_combine(void)
     }
 }
 
-static osc__stripe *sole_stripe;
+static size_t bytes_checked;
 
 /* Stands in for a kernel on 8-byte elements, in a window at address 0 that it never touches. */
 static void check_stripes(osc__rows to, osc__rows from, size_t width, size_t count)
@@ -362,10 +362,28 @@ static void check_stripes(osc__rows to, osc__rows from, size_t width, size_t cou
     (void)from;
     ASSERT_EQ(1, stripes_held());
     for (size_t row = 0; row < count; row++)
-        for (size_t i = 0; i < width; i += 8) {
-            sole_stripe = osc__stripe_of(stripes, osc__step(to.at + i, row, to.stride));
-            ASSERT_EQ(1, sole_stripe->holder);
-        }
+        for (size_t i = 0; i < width; i += 8)
+            ASSERT_EQ(1, osc__stripe_of(stripes, osc__step(to.at + i, row, to.stride))->holder);
+    bytes_checked += count * width;
+}
+
+/* Short and long blocks, near and far apart, evenly spaced or not. */
+static osc_type scattered_type(uint64_t *seed)
+{
+    size_t count = 1 + random_below(seed, 20), lengths[20];
+    size_t longest = random_below(seed, 8) == 0 ? OSC__GRANULE / 3 : 4;
+    ptrdiff_t stride =
+        (ptrdiff_t)random_below(seed, random_below(seed, 2) == 0 ? 64 : 3 * OSC__GRANULE);
+    ptrdiff_t offsets[20], direction = random_below(seed, 3) == 0 ? -1 : 1;
+    bool even = random_below(seed, 2) == 0;
+    osc_type type;
+
+    for (size_t i = 0; i < count; i++) {
+        lengths[i] = even && i != 0 ? lengths[0] : 1 + random_below(seed, longest);
+        offsets[i] = (ptrdiff_t)i * direction * stride;
+    }
+    ASSERT_EQ(OSC_OK, osc_type_hindexed(count, lengths, offsets, OSC_INT64, &type));
+    return type;
 }
 
 TEST an_element_is_combined_under_the_stripe_of_its_first_byte(void)
@@ -375,21 +393,16 @@ TEST an_element_is_combined_under_the_stripe_of_its_first_byte(void)
     kernels.of[OSC__INT64][OSC_SUM] = check_stripes;
     for (unsigned number = 0; number < 3000; number++) {
         uint64_t seed = number;
-        size_t count = 1 + random_below(&seed, 20),
-               length = 1 + random_below(&seed, number % 8 == 0 ? 5000 : 4);
-        ptrdiff_t stride = (ptrdiff_t)random_below(&seed, number % 2 == 0 ? 64 : 40000);
         osc__cursor target, source;
-        osc_type type;
 
         test_context("seed %u", number);
-        ASSERT_EQ(OSC_OK, osc_type_hvector(count, length, number % 3 == 0 ? -stride : stride,
-                                           OSC_INT64, &type));
+        osc_type type = scattered_type(&seed);
         osc__cursor_open(&target, osc__layout_of(type),
                          100 * OSC__GRANULE - 150 + random_below(&seed, 300));
         osc__cursor_open_bytes(&source, NULL);
-        sole_stripe = NULL;
+        bytes_checked = 0;
         osc__combine(&guard, OSC__INT64, OSC_SUM, &target, &source, NULL, osc_type_size(type));
-        ASSERT(sole_stripe != NULL);
+        ASSERT_EQ(osc_type_size(type), bytes_checked);
         osc_type_free(type);
     }
 }

@@ -9,9 +9,9 @@
 #include "osc/impl/datatype/scratch.h"
 
 typedef struct osc__builder {
-    bool overflow;
-    osc_status status; /* of any other failure */
+    osc_status status; /* of any failure but overflow */
     const char *reason;
+    bool overflow;
     osc__scratch nodes, words;
     osc__memo by_content; /* a node's hash -> the node */
     osc__memo by_layout;  /* an imported layout's address -> its outermost part */

@@ -26,9 +26,9 @@ OSC__INLINE osc_status osc__check_array(const char *call, size_t count, const vo
     return OSC_OK;
 }
 
-OSC__INLINE osc_status osc__make_vector(const char *call, size_t count, size_t length,
-                                        ptrdiff_t stride, osc__unit unit, osc_type element,
-                                        osc_type *type)
+static inline osc_status osc__make_vector(const char *call, size_t count, size_t length,
+                                          ptrdiff_t stride, osc__unit unit, osc_type element,
+                                          osc_type *type)
 {
     osc_status status = osc__check_handles(call, element, type);
     osc__builder builder;

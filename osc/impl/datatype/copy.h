@@ -78,36 +78,19 @@ static inline void osc__copy_rows(osc__rows to, osc__rows from, size_t width, si
     }
 }
 
-/* Whether the cursor has just finished an entry of a list of blocks. */
-OSC__INLINE bool osc__cursor_between_entries(const osc__cursor *cursor)
-{
-    return cursor->left == 0 && cursor->depth != 0 && cursor->blocks == 1 &&
-           cursor->frames[cursor->depth - 1].node->kind == OSC__BLOCK_LIST;
-}
-
 /* Copies as many whole entries as fit in `bytes` and in the current block of `plain`, and returns
- * their size. An indexed type would otherwise pay for a strip with every block. */
+ * their size. */
 OSC__INLINE size_t osc__copy_entries(osc__cursor *listed, osc__cursor *plain, size_t bytes,
                                      bool into_list)
 {
-    osc__frame *frame = &listed->frames[listed->depth - 1];
-    const osc__entry *entries = osc__entries(listed->layout->tables, frame->node);
-    const osc__entry *entry = entries + frame->index, *last = entries + frame->node->run.count - 1;
-    const size_t before = (size_t)entry->end, most = osc__min(bytes, plain->left);
-    const uintptr_t origin = frame->origin, packed = plain->at;
-    size_t done = 0;
+    osc__list_walk walk = osc__list_walk_open(listed, osc__min(bytes, plain->left));
+    const uintptr_t packed = plain->at;
 
-    while (entry != last && (size_t)entry[1].end - before <= most) {
-        uintptr_t block = osc__step(origin, 1, (++entry)->offset);
-        size_t end = (size_t)entry->end - before;
-
-        osc__move(into_list ? block : packed + done, into_list ? packed + done : block, end - done);
-        done = end;
-    }
-    frame->index = (size_t)(entry - entries);
-    listed->strip_end += done;
-    osc__cursor_pass(plain, done);
-    return done;
+    for (; osc__list_walk_peek(&walk); osc__list_walk_pass(&walk))
+        osc__move(into_list ? walk.at : packed + walk.done,
+                  into_list ? packed + walk.done : walk.at, walk.bytes);
+    osc__cursor_pass(plain, walk.done);
+    return osc__list_walk_close(&walk, listed);
 }
 
 static inline void osc__cursor_copy(osc__cursor *to, osc__cursor *from, size_t bytes)

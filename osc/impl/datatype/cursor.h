@@ -239,6 +239,58 @@ OSC__INLINE osc__rows osc__cursor_pass_rows(osc__cursor *cursor, size_t width, s
     return rows;
 }
 
+/* A short cut through a list of blocks, which would otherwise cost a strip for each. */
+typedef struct osc__list_walk {
+    uintptr_t at; /* these two are the block that osc__list_walk_peek found */
+    size_t bytes;
+    size_t done, most;
+    const osc__entry *passed, *last;
+    uintptr_t origin;
+} osc__list_walk;
+
+/* Whether the cursor has just finished an entry of a list of blocks, so that a walk can start. */
+OSC__INLINE bool osc__cursor_between_entries(const osc__cursor *cursor)
+{
+    return cursor->left == 0 && cursor->depth != 0 && cursor->blocks == 1 &&
+           cursor->frames[cursor->depth - 1].node->kind == OSC__BLOCK_LIST;
+}
+
+OSC__INLINE osc__list_walk osc__list_walk_open(const osc__cursor *cursor, size_t most)
+{
+    const osc__frame *frame = &cursor->frames[cursor->depth - 1];
+    const osc__entry *entries = osc__entries(cursor->layout->tables, frame->node);
+    osc__list_walk walk = {
+        0, 0, 0, most, entries + frame->index, entries + frame->node->run.count - 1, frame->origin};
+
+    return walk;
+}
+
+/* False at the end of the list, or if the next block would take the walk past its most bytes. */
+OSC__INLINE bool osc__list_walk_peek(osc__list_walk *walk)
+{
+    if (walk->passed == walk->last)
+        return false;
+    walk->at = osc__step(walk->origin, 1, walk->passed[1].offset);
+    walk->bytes = (size_t)(walk->passed[1].end - walk->passed[0].end);
+    return walk->done + walk->bytes <= walk->most;
+}
+
+OSC__INLINE void osc__list_walk_pass(osc__list_walk *walk)
+{
+    walk->passed++;
+    walk->done += walk->bytes;
+}
+
+/* Moves the cursor past what was walked, and returns its size. */
+OSC__INLINE size_t osc__list_walk_close(const osc__list_walk *walk, osc__cursor *cursor)
+{
+    osc__frame *frame = &cursor->frames[cursor->depth - 1];
+
+    frame->index = frame->node->run.count - 1 - (size_t)(walk->last - walk->passed);
+    cursor->strip_end += walk->done;
+    return walk->done;
+}
+
 /* Whether every element in the first `bytes` data bytes lies in one block, at a multiple of
  * `element_bytes`, which is a power of two. */
 static inline bool osc__layout_is_aligned(const osc__layout *layout, uintptr_t base, size_t bytes,

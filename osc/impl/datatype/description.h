@@ -29,6 +29,15 @@ typedef struct OSC__OVERLAY osc__run {
     osc__part part;
 } osc__run;
 
+/* Copies a run that has just been written. gcc would load two fields at once, which stalls until
+ * the separate stores have retired, and nearly doubles the time to make a type. */
+OSC__INLINE osc__run osc__fresh_run(const volatile osc__run *run)
+{
+    osc__run copy = {run->count, run->stride, run->part};
+
+    return copy;
+}
+
 /* How many data bytes something has, and the offsets [low, high) that enclose them. */
 typedef struct OSC__OVERLAY osc__reach {
     ptrdiff_t size, low, high;

@@ -70,7 +70,7 @@ OSC__INLINE void osc__draft_repeat(osc__builder *builder, osc__draft *draft, siz
     draft->bounds.lower = osc__sum(draft->bounds.lower, last < 0 ? last : 0, &builder->overflow);
     draft->bounds.upper = osc__sum(draft->bounds.upper, last > 0 ? last : 0, &builder->overflow);
     if (draft->run.count != 0)
-        draft->run = osc__run_repeated(builder, draft->run, count, stride);
+        draft->run = osc__run_repeated(builder, osc__fresh_run(&draft->run), count, stride);
 }
 
 OSC__INLINE void osc__draft_shift(osc__builder *builder, osc__draft *draft, ptrdiff_t offset)
@@ -243,7 +243,7 @@ OSC__INLINE struct osc__type *osc__draft_allocate(osc__builder *builder, const o
         return NULL;
     }
     osc__head *head = (osc__head *)(void *)(type + 1);
-    head->run = draft->run;
+    head->run = osc__fresh_run(&draft->run);
     head->start = draft->start;
     head->extent = extent;
     head->element = draft->element;

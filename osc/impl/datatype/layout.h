@@ -33,7 +33,7 @@ OSC__INLINE osc__tables osc__tables_after(const osc__head *head)
 OSC__INLINE bool osc__layout_init(osc__layout *layout, const osc__head *head, size_t bytes)
 {
     osc__tables tables = osc__tables_after(head);
-    osc__node root = {head->run, 0, OSC__RUN, 0, {0, 0, 0}};
+    osc__node root = {osc__fresh_run(&head->run), 0, OSC__RUN, 0, {0, 0, 0}};
     bool empty = root.run.count == 0;
 
     if (!empty && !osc__measure(tables, head->nodes, &root))

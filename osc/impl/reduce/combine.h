@@ -240,6 +240,28 @@ static inline void osc__combine_split(osc__combiner *combiner, osc__cursor *targ
         osc__cursor_unpack(old, before, bytes);
 }
 
+/* Combines the target's next entries while each is whole elements in one granule, and lies in the
+ * current block of the other two cursors. Returns their size. */
+static inline size_t osc__combine_entries(osc__combiner *combiner, osc__cursor *target,
+                                          osc__cursor *source, osc__cursor *old, size_t bytes)
+{
+    osc__list_walk walk =
+        osc__list_walk_open(target, osc__min(bytes, osc__min(source->left, old->left)));
+
+    for (; osc__list_walk_peek(&walk); osc__list_walk_pass(&walk)) {
+        osc__operands row = {{walk.at, 0}, {source->at + walk.done, 0}, {old->at + walk.done, 0}};
+
+        if (osc__whole_elements(walk.bytes, combiner->element_bytes) != walk.bytes ||
+            osc__rows_in_granule(combiner, row.target, walk.bytes, 1) == 0)
+            break;
+        osc__combiner_hold(combiner, walk.at);
+        osc__combine_unguarded(combiner, row, walk.bytes, 1);
+    }
+    osc__cursor_pass(source, walk.done);
+    osc__cursor_pass(old, walk.done);
+    return osc__list_walk_close(&walk, target);
+}
+
 /* Combines the next `bytes` bytes, which are whole elements that `op` applies to, holding one
  * stripe at a time. `source` is ignored for OSC_NO_OP. `old` is NULL or gets the target's old
  * values; it may be another cursor over the same buffer and layout as `source`. */
@@ -273,6 +295,8 @@ static inline void osc__combine(const osc__guard *guard, unsigned element, unsig
                               osc__cursor_pass_rows(old, width, count)};
         osc__combine_rows(&combiner, rows, width, count);
         bytes -= count * width;
+        if (guard->stripes != NULL && osc__cursor_between_entries(target))
+            bytes -= osc__combine_entries(&combiner, target, source, old, bytes);
     }
     osc__combiner_release(&combiner);
 }

@@ -9,8 +9,9 @@ typedef struct osc__stripe {
     uint32_t holder; /* 0: free */
 } OSC__OWN_LINE osc__stripe;
 
-/* Smaller granules let more ranks work at once, but every lock taken drains the store buffer. */
-enum { OSC__STRIPES = 64, OSC__GRANULE = 16384 };
+/* Smaller granules let more ranks work at once, but every lock taken drains the store buffer: at
+ * 4 KiB, summing a tile of a matrix takes twice as long as it does unguarded. */
+enum { OSC__STRIPES = 64, OSC__GRANULE = 32768 };
 
 /* `offset` counts from the window's base, so that every process finds the same stripe. */
 OSC__INLINE osc__stripe *osc__stripe_of(osc__stripe *stripes, size_t offset)
