@@ -26,29 +26,39 @@ static datatype *new_type(source *from, constructor kind, const datatype *inner,
     return type;
 }
 
-static void add_byte(byte_map *map, ptrdiff_t offset)
+/* Widens the bounds of `type` to take in one `inner` at byte `offset`. */
+static void cover(datatype *type, const datatype *inner, ptrdiff_t offset, bool is_first)
 {
-    map->low = map->bytes == 0 ? offset : lesser(map->low, offset);
-    map->high = map->bytes == 0 ? offset + 1 : greater(map->high, offset + 1);
-    map->offsets[map->bytes++] = (int32_t)offset;
+    ptrdiff_t lower = offset + inner->lower_bound, upper = lower + inner->extent;
+    ptrdiff_t low = offset + inner->map.low, high = offset + inner->map.high;
+
+    if (!is_first) {
+        lower = lesser(lower, type->lower_bound);
+        upper = greater(upper, type->lower_bound + type->extent);
+    }
+    type->lower_bound = lower;
+    type->extent = upper - lower;
+    type->alignment = greater(type->alignment, inner->alignment);
+    type->explicit_bounds |= inner->explicit_bounds;
+    if (inner->map.bytes > 0) {
+        type->map.low = is_first ? low : lesser(low, type->map.low);
+        type->map.high = is_first ? high : greater(high, type->map.high);
+    }
 }
 
 /* Appends `length` repeats of `inner`, the first at byte `offset`. */
 static void add_block(datatype *type, const datatype *inner, ptrdiff_t offset, size_t length)
 {
-    for (size_t i = 0; i < length; i++, offset += inner->extent) {
-        ptrdiff_t lower = offset + inner->lower_bound, upper = lower + inner->extent;
-        if (type->map.bytes > 0) {
-            lower = lesser(lower, type->lower_bound);
-            upper = greater(upper, type->lower_bound + type->extent);
-        }
-        type->lower_bound = lower;
-        type->extent = upper - lower;
-        type->alignment = greater(type->alignment, inner->alignment);
-        type->explicit_bounds |= inner->explicit_bounds;
+    int32_t *next = type->map.offsets + type->map.bytes;
+
+    if (length == 0)
+        return;
+    cover(type, inner, offset, type->map.bytes == 0);
+    cover(type, inner, offset + ((ptrdiff_t)length - 1) * inner->extent, false);
+    for (size_t i = 0; i < length; i++, offset += inner->extent)
         for (size_t byte = 0; byte < inner->map.bytes; byte++)
-            add_byte(&type->map, offset + inner->map.offsets[byte]);
-    }
+            *next++ = (int32_t)offset + inner->map.offsets[byte];
+    type->map.bytes += length * inner->map.bytes;
 }
 
 static const datatype *predefined(source *from, const element *of)
@@ -56,8 +66,10 @@ static const datatype *predefined(source *from, const element *of)
     datatype *type = new_type(from, PREDEFINED, NULL, element_size(of));
 
     type->element = of;
-    for (size_t byte = 0; byte < element_size(of); byte++)
-        add_byte(&type->map, (ptrdiff_t)element_offset(of, byte));
+    type->map.bytes = element_size(of);
+    for (size_t byte = 0; byte < type->map.bytes; byte++)
+        type->map.offsets[byte] = (int32_t)element_offset(of, byte);
+    type->map.high = type->map.offsets[type->map.bytes - 1] + 1;
     type->extent = (ptrdiff_t)element_extent(of);
     type->alignment = (ptrdiff_t)element_alignment(of);
     return type;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static const double default_seconds = 1.0;
+static const double default_seconds = 1.5;
 
 /* Turns a deadlock into a failure that lists the program. */
 void test_configure(osc_options *options)

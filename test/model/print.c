@@ -130,8 +130,8 @@ static void print_window(FILE *out, const program *plan)
     static const char *const uses[] = {"auto", "never", "always"};
     const osc_win_options *common = &plan->parts[0].options;
 
-    fprintf(out, "window: %s, %d counters%s%s\n", kinds[plan->kind], plan->counters,
-            common->hardware_atomics ? ", hardware_atomics" : "",
+    fprintf(out, "window (ranks are its team's): %s, %d counters%s%s\n", kinds[plan->kind],
+            plan->counters, common->hardware_atomics ? ", hardware_atomics" : "",
             common->no_locks ? ", no_locks" : "");
     for (int rank = 0; rank < plan->ranks; rank++) {
         const part *its = &plan->parts[rank];

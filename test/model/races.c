@@ -11,8 +11,10 @@ static footprint *footprint_of(source *from, const operation *op)
     print->low = (ptrdiff_t)op->offset + map->low;
     print->high = (ptrdiff_t)op->offset + map->high;
     print->touched = KEEP(from, uint8_t, (size_t)(map->high - map->low));
-    for (size_t byte = 0; byte < map->bytes; byte++)
-        print->touched[map->offsets[byte] - map->low] = (uint8_t)(1 + byte % record_bytes);
+    for (size_t byte = 0, position = 0; byte < map->bytes; byte++) {
+        position = position == record_bytes ? 1 : position + 1;
+        print->touched[map->offsets[byte] - map->low] = (uint8_t)position;
+    }
     print->known_to = is_direct(op) ? only(op->origin) : 0;
     print->open = true;
     print->announced = op->counter != NO_COUNTER;
