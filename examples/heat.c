@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -255,7 +256,8 @@ static double now(void)
     return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
 }
 
-static double reference[2 * (ROWS + 2) * (COLUMNS + 2)];
+enum { PLATE_CELLS = 2 * (ROWS + 2) * (COLUMNS + 2) };
+static double reference[PLATE_CELLS], gathered[PLATE_CELLS];
 
 static void solve_serially(int steps)
 {
@@ -264,7 +266,6 @@ static void solve_serially(int steps)
     for (int step = 0; step < steps; step++)
         diffuse(whole_plate, reference, step);
     const double seconds = now() - start;
-    draw(reference, steps % 2);
     printf("%d x %d cells, %d steps\n", ROWS, COLUMNS, steps);
     printf("%-14s%9.1f us a step\n", "serial", 1e6 * seconds / steps);
 }
@@ -272,7 +273,6 @@ static void solve_serially(int steps)
 /* On rank 0, returns the number of cells that differ from the serial solve. */
 static int run(osc_team *world, const char *name, void (*solve)(solver *, int), int steps)
 {
-    static double plate[sizeof reference / sizeof *reference];
     int wrong = 0;
     solver s;
 
@@ -281,9 +281,10 @@ static int run(osc_team *world, const char *name, void (*solve)(solver *, int), 
     const double start = now();
     solve(&s, steps);
     const double seconds = now() - start;
-    gather(&s, steps % 2, plate);
+    memset(gathered, 0, sizeof gathered);
+    gather(&s, steps % 2, gathered);
     if (osc_rank(world) == 0) {
-        wrong = count_differences(plate, reference, steps % 2);
+        wrong = count_differences(gathered, reference, steps % 2);
         printf("%-14s%9.1f us a step on %d x %d ranks, %s route: %s the serial solve\n", name,
                1e6 * seconds / steps, s.grid_rows, s.grid_columns, route_to_last_rank(&s),
                wrong ? "DIFFERS from" : "matches");
@@ -311,6 +312,8 @@ int main(int argc, char **argv)
         solve_serially((int)steps);
     int wrong = run(world, "fences", solve_with_fences, (int)steps);
     wrong += run(world, "notifications", solve_with_notifications, (int)steps);
+    if (osc_rank(world) == 0 && wrong == 0)
+        draw(gathered, (int)steps % 2);
     OSC_CHECK(osc_finalize(world));
     return wrong != 0;
 }

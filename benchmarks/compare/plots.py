@@ -69,7 +69,8 @@ def _bars_panel(results: Results, ticks: list[float]) -> list[str]:
     shapes = [svg.text(x.start, 22, str(results.run), size=14)]
     for tick in ticks[:: 1 + len(ticks) // 9]:
         shapes.append(svg.line([(x(tick), top), (x(tick), bottom)]))
-        shapes.append(svg.text(x(tick), bottom + 16, f"{tick:.4g}", "middle"))
+        label = f"{tick:g}" if tick >= 1 else f"1/{1 / tick:g}"
+        shapes.append(svg.text(x(tick), bottom + 16, label, "middle"))
     for index, (figure, ratio) in enumerate(ratios.items()):
         y = top + index * BAR_PITCH
         left, right = sorted((x(1), x(ratio)))

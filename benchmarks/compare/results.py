@@ -52,9 +52,10 @@ class Results:
             row[contestant] = best(value, row.get(contestant, value))
 
     def sort(self, names: list[str]) -> None:
-        """Puts the figures with these names in this order, after any others."""
-        order = sorted(self.values, key=lambda f: names.index(f.name) if f.name in names else -1)
-        self.values = {figure: self.values[figure] for figure in order}
+        """Puts the figures in this order, if it names them all."""
+        if all(figure.name in names for figure in self.values):
+            order = sorted(self.values, key=lambda figure: names.index(figure.name))
+            self.values = {figure: self.values[figure] for figure in order}
 
     def comparable(self, contestant: str, figure: Figure) -> bool:
         """False for a flush that returns in less than a round trip, before remote completion."""
