@@ -5,9 +5,12 @@
 
 #include <sched.h>
 
-/* The words lie cache lines apart. A busy machine runs fewer batches. */
-enum { FLAG = 0, STEP = 32, WORDS = 64, BATCH = 500, MOST_BATCHES = 200, SPINS = 2000 };
-static const double ENOUGH_SECONDS = 0.3;
+/* Words in the window, which lie cache lines apart. */
+enum { APART = 16, FLAG = 0, STEP = APART, CLOG = 2 * APART, WORDS = CLOG + 24 * APART };
+
+/* Ranks that share one processor cannot race, so a busy machine runs fewer batches. */
+enum { BATCH = 500, MOST_BATCHES = 100, SPINS = 20000 };
+static const double ENOUGH_SECONDS = 1.0;
 
 typedef enum fence { FLUSH, FLUSH_ALL, SYNC } fence;
 
@@ -24,17 +27,27 @@ static void meet(int64_t *mine, int64_t *theirs, int64_t step, uint64_t *random)
         continue;
 }
 
+/* Stores leave the buffer in order, so the flag must wait behind these, to lines that both ranks
+ * fight over. That widens the gap that a missing fence would leave. */
+static void clog_store_buffer(int64_t *contested, int64_t value)
+{
+    for (size_t word = CLOG; word < WORDS; word += APART)
+        __atomic_store_n(&contested[word], value, __ATOMIC_RELAXED);
+}
+
 /* Inlined, so that `how` is a constant and little lies between the store and the load. */
 static inline __attribute__((always_inline)) void run_batch(window w, fence how, int64_t first,
                                                             bool *missed)
 {
     const int other = 1 - me();
     int64_t *mine = w.base, *theirs = query(w.win, other).pointer;
+    int64_t *contested = query(w.win, 0).pointer;
     uint64_t random = (uint64_t)(2 * first + other);
 
     for (int64_t step = first; step < first + BATCH; step++) {
         const int64_t value = step;
         meet(mine, theirs, step, &random);
+        clog_store_buffer(contested, step);
         if (how == SYNC)
             __atomic_store_n(&theirs[FLAG], value, __ATOMIC_RELAXED);
         else
