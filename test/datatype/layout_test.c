@@ -102,7 +102,7 @@ static void check_take(osc__cursor *cursor, const buffer *b, const model *m, siz
 
 static void check_walk(uint64_t *seed, const model *m, size_t bytes)
 {
-    unsigned char packed[3 * MODEL_MOST_BYTES];
+    unsigned char packed[3 * MODEL_MOST_BYTES] = {0};
     buffer b = buffer_for(seed, m, bytes);
     osc__cursor cursor;
 

@@ -60,7 +60,8 @@ static void add_byte(model *m, ptrdiff_t offset)
 /* clang-format off */
 #define PAIR_OF(T) struct { T value; int index; }
 #define PLAIN(type, T) {type, sizeof(T), 0, sizeof(T), _Alignof(T)}
-#define PAIR(type, T) {type, sizeof(T), offsetof(pair_##type, index), sizeof(pair_##type), _Alignof(pair_##type)}
+#define PAIR(type, T) \
+    {type, sizeof(T), offsetof(pair_##type, index), sizeof(pair_##type), _Alignof(pair_##type)}
 typedef PAIR_OF(int16_t) pair_OSC_INT16_INT;
 typedef PAIR_OF(int32_t) pair_OSC_INT32_INT;
 typedef PAIR_OF(int64_t) pair_OSC_INT64_INT;
@@ -168,8 +169,8 @@ static void make_vector(uint64_t *seed, model *m, const model *member)
 
 static void make_indexed(uint64_t *seed, model *m, const model *member)
 {
-    size_t count = random_count(seed, MOST_BLOCKS), lengths[MOST_BLOCKS];
-    ptrdiff_t offsets[MOST_BLOCKS], scale = extent_of(member);
+    size_t count = random_count(seed, MOST_BLOCKS), lengths[MOST_BLOCKS] = {0};
+    ptrdiff_t offsets[MOST_BLOCKS] = {0}, scale = extent_of(member);
     bool single = random_below(seed, 3) == 0, in_bytes = random_below(seed, 2) == 0;
     bool even = random_below(seed, 4) == 0;
 
@@ -186,7 +187,8 @@ static void make_indexed(uint64_t *seed, model *m, const model *member)
 
 static void make_subarray(uint64_t *seed, model *m, const model *member)
 {
-    size_t dimensions = 1 + random_below(seed, 3), sizes[3], subsizes[3], starts[3], cells = 1;
+    size_t dimensions = 1 + random_below(seed, 3), cells = 1;
+    size_t sizes[3] = {0}, subsizes[3] = {0}, starts[3] = {0};
     osc_array_order order = random_below(seed, 2) == 0 ? OSC_ROW_MAJOR : OSC_COLUMN_MAJOR;
 
     for (size_t d = 0; d < dimensions; d++) {
@@ -219,9 +221,9 @@ static void make_resized(uint64_t *seed, model *m, const model *member)
 
 static void make_struct(uint64_t *seed, model *m, model *const members[2])
 {
-    size_t count = random_count(seed, MOST_BLOCKS), lengths[MOST_BLOCKS];
-    ptrdiff_t offsets[MOST_BLOCKS];
-    osc_type types[MOST_BLOCKS];
+    size_t count = random_count(seed, MOST_BLOCKS), lengths[MOST_BLOCKS] = {0};
+    ptrdiff_t offsets[MOST_BLOCKS] = {0};
+    osc_type types[MOST_BLOCKS] = {0};
 
     for (size_t i = 0; i < count; i++) {
         const model *member = members[random_below(seed, 2)];

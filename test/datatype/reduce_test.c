@@ -114,8 +114,8 @@ static void check_element(unsigned element, const unsigned char *expected,
 
 TEST operations_apply_where_mpi_defines_them(void)
 {
-    /* One letter for each operation, from OSC_SUM to OSC_NO_OP. */
     for (unsigned element = 0; element < 40; element++) {
+        /* One letter for each operation, from OSC_SUM to OSC_NO_OP. */
         const char *expected = element == 0 || element > 22 ? ".............."
                                : element == 1               ? ".........yyyyy"
                                : element == 2               ? "......yyy...yy"

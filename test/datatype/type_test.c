@@ -172,7 +172,7 @@ TEST nesting_stops_after_64_levels(void)
 TEST offsets_may_be_addresses(void)
 {
     static double far = 2.5;
-    double near = 1.5, packed[2];
+    double near = 1.5, packed[2] = {0, 0};
     const ptrdiff_t addresses[] = {(ptrdiff_t)&near, (ptrdiff_t)&far};
     osc__cursor cursor;
     osc_type type;

@@ -131,10 +131,12 @@ OSC__INLINE void osc__cursor_settle(osc__cursor *cursor)
         return;
     if (--cursor->blocks == 0) {
         osc__cursor_next_strip(cursor);
-        return;
+    } else {
+        cursor->at = osc__step(cursor->at - cursor->block, 1, cursor->stride);
+        cursor->left = cursor->block;
     }
-    cursor->at = osc__step(cursor->at - cursor->block, 1, cursor->stride);
-    cursor->left = cursor->block;
+    if (cursor->left == 0)
+        __builtin_unreachable(); /* osc__measure admits no empty block */
 }
 
 OSC__INLINE void osc__cursor_open_endless(osc__cursor *cursor, uintptr_t start, size_t block,

@@ -49,7 +49,8 @@ OSC__INLINE size_t osc__element_bytes(unsigned element)
         sizeof(float), sizeof(double), sizeof(long double),
         2 * sizeof(float), 2 * sizeof(double), 2 * sizeof(long double),
         2 + sizeof(int), 4 + sizeof(int), 8 + sizeof(int),
-        sizeof(float) + sizeof(int), sizeof(double) + sizeof(int), sizeof(long double) + sizeof(int)};
+        sizeof(float) + sizeof(int), sizeof(double) + sizeof(int),
+        sizeof(long double) + sizeof(int)};
     /* clang-format on */
 
     return element < OSC__ELEMENT_END ? bytes[element] : 0;

@@ -32,16 +32,17 @@
 
 /* X(isa, element, its C type, operation, formula). Signed integers have only their order to
  * themselves: see osc__kernel_donor. */
-#define OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, MIN, MIN) X(isa, E, T, MAX, MAX)
+#define OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, OSC_MIN, MIN) X(isa, E, T, OSC_MAX, MAX)
 #define OSC__INTEGER_KERNELS(X, isa, bits) \
     OSC__ORDER_KERNELS(X, isa, OSC__INT##bits, int##bits##_t) \
     OSC__UNSIGNED_KERNELS(X, isa, OSC__UINT##bits, uint##bits##_t)
 #define OSC__UNSIGNED_KERNELS(X, isa, E, T) \
-    OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, SUM, SUM) X(isa, E, T, PROD, PROD) \
-    X(isa, E, T, LAND, LAND) X(isa, E, T, LOR, LOR) X(isa, E, T, LXOR, LXOR) \
-    X(isa, E, T, BAND, BAND) X(isa, E, T, BOR, BOR) X(isa, E, T, BXOR, BXOR)
+    OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, OSC_SUM, SUM) X(isa, E, T, OSC_PROD, PROD) \
+    X(isa, E, T, OSC_LAND, LAND) X(isa, E, T, OSC_LOR, LOR) X(isa, E, T, OSC_LXOR, LXOR) \
+    X(isa, E, T, OSC_BAND, BAND) X(isa, E, T, OSC_BOR, BOR) X(isa, E, T, OSC_BXOR, BXOR)
 #define OSC__REAL_KERNELS(X, isa, E, T) \
-    OSC__ORDER_KERNELS(X, isa, E, T) X(isa, E, T, SUM, REAL_SUM) X(isa, E, T, PROD, REAL_PROD)
+    OSC__ORDER_KERNELS(X, isa, E, T) \
+    X(isa, E, T, OSC_SUM, REAL_SUM) X(isa, E, T, OSC_PROD, REAL_PROD)
 #define OSC__VECTOR_KERNELS(X, isa) \
     OSC__INTEGER_KERNELS(X, isa, 8) OSC__INTEGER_KERNELS(X, isa, 16) \
     OSC__INTEGER_KERNELS(X, isa, 32) OSC__INTEGER_KERNELS(X, isa, 64) \
@@ -55,11 +56,15 @@
             do { \
                 uint64_t a = osc__load_bits((const void *)(to.at + i), sizeof(T)); \
                 uint64_t b = osc__load_bits((const void *)(from.at + i), sizeof(T)); \
-                osc__store_bits((void *)(to.at + i), osc__result_bits(E, OSC_##OP, a, b), \
+                osc__store_bits((void *)(to.at + i), osc__result_bits(E, OP, a, b), \
                                 sizeof(T)); \
             } while (OSC__UNLIKELY((i += sizeof(T)) < width)); \
         } \
     }
+
+/* Sums are most of the work that programs bring. Unrolling the rest too would slow every build. */
+#define OSC__PRAGMA(text) _Pragma(#text)
+#define OSC__UNROLL(OP) OSC__PRAGMA(GCC unroll ((OP) == OSC_SUM ? 4 : 1))
 
 /* Leaves the end of each row, where no whole vector fits, to the scalar kernel. */
 #define OSC__DEFINE_VECTOR_KERNEL(isa, E, T, OP, formula) \
@@ -74,6 +79,7 @@
         if (whole == 0) \
             return; \
         OSC__FOR_EACH_ROW (to, from, count) \
+            OSC__UNROLL(OP) \
             for (size_t i = 0; i < whole; i += sizeof(lanes)) { \
                 lanes a = *(const lanes *)(to.at + i), b = *(const lanes *)(from.at + i); \
                 typedef __typeof__(a < b) mask __attribute__((unused)); \
@@ -105,7 +111,8 @@ OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, avx512)
 
 /* ---- Elements that do not ---- */
 
-/* `step` updates the value at a from the one at b. An element takes `bytes`, and starts with a T. */
+/* `step` updates the value at a from the one at b. An element is `bytes` long and starts with a
+ * T. */
 #define OSC__DEFINE_WIDE_KERNEL(E, T, bytes, OP, step) \
     static inline void E##_##OP##_wide(osc__rows to, osc__rows from, size_t width, size_t count) \
     { \
@@ -130,15 +137,15 @@ OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, avx512)
     if (*b better *a || (*b == *a && *(const place *)(b + 1) < *(const place *)(a + 1))) \
         memmove(a, b, sizeof(value) + sizeof(place))
 
-#define OSC__COMPLEX_KERNELS(X, E, T) X(E, T, 2 * sizeof(T), PROD, OSC__MULTIPLY_COMPLEX)
+#define OSC__COMPLEX_KERNELS(X, E, T) X(E, T, 2 * sizeof(T), OSC_PROD, OSC__MULTIPLY_COMPLEX)
 #define OSC__PAIR_KERNELS(X, E, T) \
-    X(E, T, sizeof(T) + sizeof(int), MINLOC, OSC__LOCATE(<)) \
-    X(E, T, sizeof(T) + sizeof(int), MAXLOC, OSC__LOCATE(>))
+    X(E, T, sizeof(T) + sizeof(int), OSC_MINLOC, OSC__LOCATE(<)) \
+    X(E, T, sizeof(T) + sizeof(int), OSC_MAXLOC, OSC__LOCATE(>))
 #define OSC__WIDE_KERNELS(X) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), SUM, *a += *b) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), PROD, *a *= *b) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), MIN, if (*b < *a) *a = *b) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), MAX, if (*b > *a) *a = *b) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_SUM, *a += *b) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_PROD, *a *= *b) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_MIN, if (*b < *a) *a = *b) \
+    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_MAX, if (*b > *a) *a = *b) \
     OSC__COMPLEX_KERNELS(X, OSC__FLOAT_COMPLEX, float) \
     OSC__COMPLEX_KERNELS(X, OSC__DOUBLE_COMPLEX, double) \
     OSC__COMPLEX_KERNELS(X, OSC__LONG_DOUBLE_COMPLEX, long double) \
@@ -191,8 +198,8 @@ static inline size_t osc__vector_bytes(void)
     return OSC__BYTES_portable;
 }
 
-#define OSC__USE_VECTOR_KERNEL(isa, E, T, OP, formula) kernels->of[E][OSC_##OP] = E##_##OP##_##isa;
-#define OSC__USE_WIDE_KERNEL(E, T, bytes, OP, step) kernels->of[E][OSC_##OP] = E##_##OP##_wide;
+#define OSC__USE_VECTOR_KERNEL(isa, E, T, OP, formula) kernels->of[E][OP] = E##_##OP##_##isa;
+#define OSC__USE_WIDE_KERNEL(E, T, bytes, OP, step) kernels->of[E][OP] = E##_##OP##_wide;
 
 /* `vector_bytes` is at most osc__vector_bytes(). */
 static inline void osc__kernels_choose(osc__kernels *kernels, size_t vector_bytes)
