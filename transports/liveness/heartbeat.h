@@ -18,12 +18,12 @@ typedef struct osc__tcp_info {
     uint64_t bytes_acked; /* the opening SYN counts as one */
 } osc__tcp_info;
 
-typedef enum osc__reach {
+typedef enum osc__reachability {
     OSC__REACH_NONE,
     OSC__REACH_ROUTED,    /* perhaps not at all, so silence proves nothing before a first answer */
     OSC__REACH_NEIGHBOUR, /* on one of our own subnets */
     OSC__REACH_LOCAL      /* the same network stack, which cannot fall silent */
-} osc__reach;
+} osc__reachability;
 
 /* Hosts repeat private addresses, on container bridges for example. Dialling one that we have too
  * would reach our own kernel, whose refusal says nothing of the peer. */
@@ -41,8 +41,8 @@ static inline bool osc__heartbeat_would_loop(const osc__ip *ip, const struct ifa
 }
 
 /* For an address in another network namespace. */
-static inline osc__reach osc__heartbeat_reach(const osc__ip *ip, const osc__ip_list *subnets,
-                                              const struct ifaddrs *ours)
+static inline osc__reachability osc__heartbeat_reach(const osc__ip *ip, const osc__ip_list *subnets,
+                                                     const struct ifaddrs *ours)
 {
     if (osc__heartbeat_would_loop(ip, ours))
         return OSC__REACH_NONE;
@@ -54,7 +54,7 @@ static inline osc__reach osc__heartbeat_reach(const osc__ip *ip, const osc__ip_l
 
 /* Finds the nearest of the peer's addresses. False if our own cannot be listed just now. */
 static inline bool osc__heartbeat_choose(const osc__presence *mine, const osc__presence *theirs,
-                                         osc__ip *best, osc__reach *nearest)
+                                         osc__ip *best, osc__reachability *nearest)
 {
     const bool local = osc__shares_loopback(mine, theirs);
     struct ifaddrs *ours = NULL;
@@ -65,7 +65,7 @@ static inline bool osc__heartbeat_choose(const osc__presence *mine, const osc__p
     *nearest = OSC__REACH_NONE;
     for (size_t i = 0; i < osc__min(theirs->listening.count, OSC__MOST_IPS); i++) {
         const osc__ip *ip = &theirs->listening.items[i];
-        const osc__reach reach =
+        const osc__reachability reach =
             local ? OSC__REACH_LOCAL : osc__heartbeat_reach(ip, &mine->listening, ours);
 
         if (reach > *nearest) {

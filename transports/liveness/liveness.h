@@ -22,10 +22,10 @@ typedef enum osc__watch_state {
 
 typedef struct osc__watch {
     osc__watch_state state;
-    int fd;              /* while by pidfd or by heartbeat */
-    osc__reach reach;    /* of the latest dial */
-    unsigned unanswered; /* dials in a row */
-    double dialled_at;   /* the first of those */
+    int fd;                  /* while by pidfd or by heartbeat */
+    osc__reachability reach; /* of the latest dial */
+    unsigned unanswered;     /* dials in a row */
+    double dialled_at;       /* the first of those */
     osc__presence peer;
 } osc__watch;
 

@@ -1,0 +1,64 @@
+/* osc/base/handles.h: the handles and small values that the calls take and give. */
+#ifndef OSC_BASE_HANDLES_H
+#define OSC_BASE_HANDLES_H
+
+#include "osc/base/compiler.h"
+#include "osc/base/elements.h"
+
+typedef struct osc_team osc_team;
+typedef struct osc_win osc_win;
+
+/* A request completes when the local buffers are free. `request` may be NULL (none wanted), and
+ * *request == NULL means complete already. Any other must be waited for or tested to the end, even
+ * after a flush; that sets the handle to NULL. */
+typedef struct osc_request osc_request;
+
+typedef enum osc_route {
+    OSC_ROUTE_SELF,   /* this process's own memory */
+    OSC_ROUTE_MAPPED, /* loads, stores and CPU atomics on the target's memory */
+    OSC_ROUTE_RDMA,   /* UCX put, get and atomics */
+    OSC_ROUTE_MESSAGE /* active messages that the target applies */
+} osc_route;
+
+typedef struct osc_win_info {
+    size_t bytes, disp_unit;
+    void *pointer; /* for direct loads and stores, or NULL */
+    osc_route route;
+} osc_win_info;
+
+/* What this rank has sent on the window as an origin, off the self and mapped routes. `bytes`
+ * includes osc's headers. */
+typedef struct osc_win_stats {
+    uint64_t rdma_operations, eager_operations, rendezvous_operations, messages, bytes;
+} osc_win_stats;
+
+/* Promises that a synchronising call may carry, as in MPI. 0 is always right. */
+enum {
+    OSC_MODE_NOCHECK = 1, /* no other rank holds or wants a conflicting lock; or, all have posted */
+    OSC_MODE_NOSTORE = 2, /* no local store to the window since the last synchronisation */
+    OSC_MODE_NOPUT = 4,   /* no put or accumulate will reach this rank in the epoch */
+    OSC_MODE_NOPRECEDE = 8, /* the fence ends no epoch; given by all ranks or none */
+    OSC_MODE_NOSUCCEED = 16 /* the fence starts no epoch; given by all ranks or none */
+};
+
+typedef enum osc_lock_kind { OSC_LOCK_SHARED, OSC_LOCK_EXCLUSIVE } osc_lock_kind;
+
+typedef struct osc_local_buffer {
+    void *base;
+    size_t count;
+    osc_type type;
+} osc_local_buffer;
+
+typedef struct osc_remote_buffer {
+    int rank;
+    int notify; /* 0: none; set by osc_notifying */
+    size_t disp, count;
+    osc_type type;
+} osc_remote_buffer;
+
+typedef enum osc_compare { OSC_EQ, OSC_NE, OSC_LT, OSC_LE, OSC_GT, OSC_GE } osc_compare;
+
+/* As a number of seconds to wait. */
+#define OSC_FOREVER (-1.0)
+
+#endif

@@ -1,0 +1,61 @@
+/* osc/impl/job/dispatch.h: takes each arriving message to whatever it concerns. */
+#ifndef OSC_IMPL_JOB_DISPATCH_H
+#define OSC_IMPL_JOB_DISPATCH_H
+
+#include "osc/impl/job/deaths.h"
+#include "osc/impl/team/mail.h"
+#include "osc/impl/window/closing.h"
+
+static inline bool osc__on_fragment(osc_win *win, osc__peer *from, osc__header header,
+                                    const char *message, size_t bytes)
+{
+    osc__member *origin = &win->members[header.rank];
+
+    if (OSC__UNLIKELY(origin->service == NULL))
+        origin->service = osc__service_make(win, (int)header.rank);
+    if (origin->service != NULL)
+        return osc__service_on_fragment(origin->service, header, message, bytes);
+    osc__peer_sever_for_memory(from);
+    return true;
+}
+
+/* False if the message is malformed. One for a window that has been freed is merely late. */
+static inline bool osc__on_window_message(osc__job *job, osc__peer *from, const char *message,
+                                          size_t bytes)
+{
+    osc__header header;
+
+    if (bytes < sizeof header)
+        return false;
+    memcpy(&header, message, sizeof header);
+    osc_win *win = osc__win_with_id(job, header.window);
+    if (win != NULL && (header.rank >= (uint32_t)win->group.size || win->control == NULL ||
+                        win->group.members[header.rank] != from->rank))
+        return false;
+    if (OSC__UNLIKELY(header.kind == OSC__FAREWELL))
+        return osc__on_farewell(win, from, message, bytes);
+    if (win == NULL)
+        return true;
+    if (header.kind == OSC__FRAGMENT)
+        return osc__on_fragment(win, from, header, message, bytes);
+    osc__channel *channel = osc__target_of(win, (int)header.rank)->channel;
+    return channel != NULL &&
+           (header.kind == OSC__REPLY ? osc__channel_on_reply(channel, message, bytes)
+                                      : osc__channel_on_refusal(channel, message, bytes));
+}
+
+static inline void osc__on_message(void *context, osc__peer *from, const char *message,
+                                   size_t bytes)
+{
+    osc__job *job = (osc__job *)context;
+    const unsigned kind = bytes > 0 ? (unsigned char)message[0] : UINT8_MAX;
+    const bool is_sound = kind <= OSC__FAREWELL ? osc__on_window_message(job, from, message, bytes)
+                          : kind == OSC__MAIL   ? osc__on_mail(job, from, message, bytes)
+                          : kind == OSC__OBITUARY ? osc__on_obituary(job, message, bytes)
+                                                  : false;
+
+    if (OSC__UNLIKELY(!is_sound))
+        osc__sever_for_nonsense(from);
+}
+
+#endif

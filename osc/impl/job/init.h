@@ -1,0 +1,79 @@
+/* osc/impl/job/init.h: starts the job, on every rank or on none. */
+#ifndef OSC_IMPL_JOB_INIT_H
+#define OSC_IMPL_JOB_INIT_H
+
+#include "osc/impl/job/dispatch.h"
+#include "osc/impl/job/entries.h"
+
+/* `status` says how this rank has fared so far. */
+static inline osc_status osc__job_join(osc__job *job, osc_status status, osc__cause *cause)
+{
+    const osc__transport_options options = {job->settings.options.use_rdma,
+                                            job->settings.silence_limit,
+                                            {osc__on_message, osc__on_death, job}};
+
+    OSC__TRY(osc__transport_open(&job->transport, &job->launcher, &options, status, cause));
+    status = osc__job_furnish(job, cause);
+    if (status == OSC_OK)
+        status = osc__transport_reach_out(&job->transport, cause);
+    if (status == OSC_OK && job->settings.options.progress_thread != OSC_NEVER)
+        status = osc__thread_start(job, cause);
+    return osc__agree(&job->launcher, status, cause);
+}
+
+OSC__COLD void osc__log_start(const osc__job *job)
+{
+    const osc__transport *transport = &job->transport;
+
+    if (job->settings.log >= OSC__LOG_WARN && transport->rank == 0)
+        osc__warn_of_unknown_variables(stderr);
+    if (job->settings.log >= OSC__LOG_INFO)
+        (void)fprintf(stderr,
+                      "osc: rank %d: one of %d, %d on this host; launcher %s; UCX %s with %s\n",
+                      transport->rank, transport->size, transport->neighbours, job->launcher.name,
+                      ucp_get_version_string(), transport->resources.names);
+}
+
+/* Bad settings do not stop this rank from meeting the others, which would wait for it. */
+static inline osc_status osc__job_start(osc__job *job, osc_status status, int *rank,
+                                        osc__cause *cause)
+{
+    const osc_options *options = &job->settings.options;
+    osc__cause launch_cause;
+    const osc_status launched = osc__launcher_open(&job->launcher, options->bootstrap,
+                                                   status == OSC_OK ? options->timeout : 0,
+                                                   status == OSC_OK ? cause : &launch_cause);
+
+    if (launched != OSC_OK)
+        return status != OSC_OK ? status : launched;
+    *rank = job->launcher.rank;
+    osc__engine_init(&job->engine);
+    return osc__job_join(job, status, cause);
+}
+
+static inline osc_status osc__init(const osc_options *options, osc_team **world)
+{
+    osc__job_settings settings;
+    osc__cause cause;
+    osc_status status = osc__read_job_settings(options, &settings, &cause);
+    osc__job *job = world != NULL ? osc__job_new(&settings) : NULL;
+    int rank = -1;
+
+    if (world == NULL)
+        status = OSC__FAIL(&cause, OSC_ERR_ARG, "`world` is NULL: pass the address of a handle");
+    else if (job == NULL)
+        status = OSC__FAIL(&cause, OSC_ERR_NO_MEMORY, "no memory for the job");
+    else
+        status = osc__job_start(job, status, &rank, &cause);
+    if (status == OSC_OK) {
+        osc__log_start(job);
+        *world = job->world;
+        return OSC_OK;
+    }
+    if (job != NULL)
+        osc__job_delete(job);
+    osc__report(&settings.options, rank, "osc_init", status, &cause);
+    return status;
+}
+
+#endif

@@ -1,0 +1,73 @@
+/* osc/impl/route/message.h: an operation on the message route: one record, or a transfer. */
+#ifndef OSC_IMPL_ROUTE_MESSAGE_H
+#define OSC_IMPL_ROUTE_MESSAGE_H
+
+#include "osc/impl/sync/completion.h"
+
+/* A transfer is a few KiB at the origin, however little credit it takes. */
+enum { OSC__MOST_TRANSFERS = 1024 };
+
+/* Lets the next small operations go inline. Threads would have to take turns. */
+static inline void osc__open_batch_gate(const osc__channel *channel)
+{
+    osc_win *win = channel->win;
+
+    if (!win->job->settings.options.threads && win->options.coalesce != OSC_NEVER &&
+        !win->members[channel->rank].has_rdma)
+        OSC__POKE(osc__target_of(win, channel->rank)->batch, channel->open);
+}
+
+static inline osc_status osc__send_record(osc__call *call, osc__channel *channel,
+                                          const osc__plan *plan, osc__record record)
+{
+    const void *source = (const void *)plan->source.start;
+
+    OSC__TRY(osc__gather(call, channel, record,
+                         plan->action == OSC__COMPARE_SWAP ? plan->expected : source, source,
+                         (void *)plan->result.start));
+    osc__channel_end_operation(channel, plan->counter);
+    osc__open_batch_gate(channel);
+    return OSC_OK;
+}
+
+static inline osc_status osc__send_transfer(osc__call *call, osc__channel *channel,
+                                            const osc__plan *plan, osc_request *request)
+{
+    osc_win *win = channel->win;
+    const bool is_passive = win->access == OSC__LOCKS || win->access == OSC__LOCKED_ALL;
+
+    OSC__POKE(osc__target_of(win, plan->rank)->batch, NULL);
+    if (osc__transfer_start(channel, plan, request,
+                            is_passive && !osc__rank_set_has(&win->busy, plan->rank)))
+        return OSC_OK;
+    return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory to keep track of a transfer");
+}
+
+/* `request`, if given, stays raised while local buffers are in use. */
+static inline osc_status osc__message_operation(osc__call *call, osc__channel *channel,
+                                                const osc__plan *plan, osc_request *request)
+{
+    osc_win *win = channel->win;
+    const osc__record record =
+        osc__make_record(plan->action, plan->element, plan->op, plan->bytes, plan->remote.start);
+    const bool is_eager =
+        plan->bytes <= win->options.eager_limit || plan->action == OSC__COMPARE_SWAP;
+    const bool is_record = is_eager && osc__plan_is_plain(plan) &&
+                           plan->bytes <= channel->capacity &&
+                           osc__record_room(record) <= channel->capacity &&
+                           (request == NULL || !osc__action_fetches(plan->action));
+
+    while (
+        OSC__UNLIKELY(!osc__channel_is_ready(channel) || channel->transfers >= OSC__MOST_TRANSFERS))
+        OSC__TRY(osc__pause_on_channel(call, channel));
+    OSC__TRY(is_record ? osc__send_record(call, channel, plan, record)
+                       : osc__send_transfer(call, channel, plan, request));
+    osc__mark_busy(channel);
+    if (is_eager)
+        win->stats.eager_operations++;
+    else
+        win->stats.rendezvous_operations++;
+    return OSC_OK;
+}
+
+#endif

@@ -1,0 +1,75 @@
+/* osc/impl/sync/claims.h: the lock of one target, which serves every route.
+ *
+ * Each rank has a word in which it states its claim, with a ticket. A claim is granted when no
+ * conflicting one has an earlier ticket, so grants follow arrival and nobody starves. Since a
+ * rank's whole part is its one word, it can give up, or die, at any moment. */
+#ifndef OSC_IMPL_SYNC_CLAIMS_H
+#define OSC_IMPL_SYNC_CLAIMS_H
+
+#include "osc/impl/state/job.h"
+
+enum {
+    OSC__CLAIMED = 1,
+    OSC__CLAIM_EXCLUSIVE = 2,
+    OSC__CLAIM_HELD = 4,
+    OSC__CLAIM_BY_PROXY = 8, /* the target keeps it for an origin that cannot map the lock */
+    OSC__TICKET = 16
+};
+
+/* Besides the rank of a claim that is in the way. */
+enum { OSC__GRANTED = -1, OSC__POISONED = -2 };
+
+static inline void osc__claim_enter(osc__control *control, int rank, osc_lock_kind kind,
+                                    bool by_proxy)
+{
+    uint64_t *claim = &osc__control_claims(control)[rank];
+    const uint64_t flags = (uint64_t)(OSC__CLAIMED | (by_proxy ? OSC__CLAIM_BY_PROXY : 0) |
+                                      (kind == OSC_LOCK_EXCLUSIVE ? OSC__CLAIM_EXCLUSIVE : 0));
+
+    /* Until it has its ticket, the claim counts as the earliest. */
+    OSC__POKE(*claim, flags);
+    OSC__RELEASE(*claim, flags | __atomic_add_fetch(osc__control_tickets(control), OSC__TICKET,
+                                                    __ATOMIC_SEQ_CST));
+}
+
+static inline bool osc__claim_guards_writes(uint64_t claim)
+{
+    return (claim & OSC__CLAIM_EXCLUSIVE) != 0 && (claim & OSC__CLAIM_HELD) != 0;
+}
+
+/* Grants the claim of `rank` if it can. OSC__POISONED: the exclusive holder has died. */
+static inline int osc__claim_check(const osc_win *win, osc__control *control, int rank)
+{
+    uint64_t *claims = osc__control_claims(control);
+    const uint64_t mine = OSC__PEEK(claims[rank]);
+
+    for (int other = 0; other < win->group.size && (mine & OSC__CLAIM_HELD) == 0; other++) {
+        const uint64_t theirs = OSC__ACQUIRE(claims[other]);
+
+        if (theirs == 0 || theirs >= mine || ((theirs | mine) & OSC__CLAIM_EXCLUSIVE) == 0)
+            continue;
+        /* A proxy withdraws a dead origin's claim itself, once it has stopped applying for it. */
+        if ((theirs & OSC__CLAIM_BY_PROXY) != 0 || !osc__member_is_dead(win, other))
+            return other;
+        if (osc__claim_guards_writes(OSC__ACQUIRE(claims[other])))
+            return OSC__POISONED;
+    }
+    OSC__POKE(claims[rank], mine | OSC__CLAIM_HELD);
+    return OSC__GRANTED;
+}
+
+static inline void osc__claim_leave(osc__control *control, int rank)
+{
+    OSC__RELEASE(osc__control_claims(control)[rank], 0);
+}
+
+/* The proxy's last act for a dead origin: a writer's claim stays, to poison the lock. */
+static inline void osc__claim_abandon(osc__control *control, int rank)
+{
+    uint64_t *claim = &osc__control_claims(control)[rank];
+    const uint64_t last = OSC__PEEK(*claim);
+
+    OSC__RELEASE(*claim, osc__claim_guards_writes(last) ? last - OSC__CLAIM_BY_PROXY : 0);
+}
+
+#endif

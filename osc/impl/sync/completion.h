@@ -1,0 +1,229 @@
+/* osc/impl/sync/completion.h: waits until the operations on a channel are complete, and tracks
+ * which channels have any that are not. */
+#ifndef OSC_IMPL_SYNC_COMPLETION_H
+#define OSC_IMPL_SYNC_COMPLETION_H
+
+#include "osc/impl/job/wait.h"
+#include "osc/impl/message/landing.h"
+#include "transports/rdma.h"
+
+/* Takes the job's lock. */
+static inline osc_status osc__channel_to(osc__call *call, osc_win *win, int rank,
+                                         osc__channel **channel)
+{
+    osc__target *target = osc__target_of(win, rank);
+
+    osc__hold(call);
+    if (OSC__UNLIKELY(target->channel == NULL))
+        target->channel = osc__channel_make(win, rank);
+    *channel = target->channel;
+    if (*channel == NULL)
+        return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a channel to rank %d", rank);
+    return OSC_OK;
+}
+
+/* A target also sits on fragments while it has not granted their lock, or posted. */
+static inline osc_status osc__pause_on_channel(osc__call *call, const osc__channel *channel)
+{
+    const char *deed = !osc__list_alone(&channel->deferred_link) ? "grant its lock"
+                       : channel->win->access == OSC__STARTED
+                           ? "call osc_post, or to apply this rank's operations"
+                           : "apply this rank's operations";
+
+    return osc__pause_on(call, channel->win, channel->rank, deed);
+}
+
+/* The channel to `rank`, once it may send. */
+static inline osc_status osc__await_channel(osc__call *call, osc_win *win, int rank,
+                                            osc__channel **channel)
+{
+    OSC__TRY(osc__channel_to(call, win, rank, channel));
+    while (OSC__UNLIKELY(!osc__channel_is_ready(*channel)))
+        OSC__TRY(osc__pause_on_channel(call, *channel));
+    return OSC_OK;
+}
+
+/* Gathers a record in a ready channel. */
+static inline osc_status osc__gather(osc__call *call, osc__channel *channel, osc__record record,
+                                     const void *payload, const void *second, void *result)
+{
+    if (!osc__channel_make_room(channel, osc__record_room(record)))
+        return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a fragment of %zu bytes",
+                           channel->capacity);
+    osc__batch_append(channel->open, record, payload, second, result);
+    return OSC_OK;
+}
+
+static inline void osc__mark_busy(const osc__channel *channel)
+{
+    osc_win *win = channel->win;
+
+    osc__rank_set_add(&win->busy, channel->rank);
+    OSC__POKE(osc__target_of(win, channel->rank)->settled, false);
+    OSC__POKE(win->settled, false);
+}
+
+static inline bool osc__channel_is_idle(const osc__channel *channel)
+{
+    return channel->served == channel->sent && channel->outgoing == NULL &&
+           osc__batch_unshipped(channel->open) == 0 && !channel->rdma_unflushed &&
+           channel->flushing.pending == 0;
+}
+
+/* Other threads may have added operations since the caller's were complete. */
+static inline void osc__mark_idle_if_so(osc__channel *channel)
+{
+    osc_win *win = channel->win;
+    const bool is_dead = channel->peer->dead;
+
+    if (!is_dead && !osc__channel_is_idle(channel))
+        return;
+    osc__channel_trim(channel);
+    osc__list_remove(&channel->deferred_link);
+    osc__rank_set_remove(&win->busy, channel->rank);
+    OSC__POKE(osc__target_of(win, channel->rank)->settled,
+              !is_dead && osc__rank_set_has(&win->admitted, channel->rank));
+    osc__win_update_gate(win);
+}
+
+static inline void osc__begin_rdma_flush(osc__channel *channel)
+{
+    if (channel->rdma_unflushed)
+        osc__rdma_flush(channel->peer, &channel->flushing);
+    channel->rdma_unflushed = false;
+    channel->posted_op = OSC_NO_OP;
+}
+
+/* A lost peer lowers the tallies too, so these waits go on until it has been pronounced dead. */
+static inline osc_status osc__finish_rdma(osc__call *call, osc__channel *channel)
+{
+    osc__begin_rdma_flush(channel);
+    while (channel->flushing.pending > 0 || channel->peer->broken)
+        OSC__TRY(osc__pause_on_channel(call, channel));
+    return OSC_OK;
+}
+
+/* Sets going all that completion needs, if it can without waiting. */
+static inline bool osc__hasten(osc__channel *channel, osc__completion how)
+{
+    const bool remotely = how != OSC__LOCALLY;
+
+    if (!remotely && osc__channel_is_done_locally(channel))
+        return true;
+    if (remotely)
+        osc__begin_rdma_flush(channel);
+    if (channel->outgoing != NULL)
+        return false;
+    if (osc__batch_unshipped(channel->open) == 0 &&
+        !(remotely && channel->asked != channel->sent && channel->served != channel->sent))
+        return true;
+    if (!osc__channel_has_credit(channel))
+        return false;
+    osc__channel_ship(channel, NULL, remotely ? OSC__ANSWER : 0);
+    return true;
+}
+
+/* `goal` is what had been sent when the wait began. */
+static inline bool osc__is_complete(const osc__channel *channel, osc__completion how, uint32_t goal)
+{
+    const bool is_served = !osc__is_behind(channel->served, goal);
+    const bool has_rdma = channel->win->members[channel->rank].has_rdma;
+
+    if (how != OSC__LOCALLY)
+        return is_served && !(has_rdma && (channel->flushing.pending > 0 || channel->peer->broken));
+    /* The second way ends the wait even if other threads keep adding operations. */
+    return !channel->peer->broken &&
+           (osc__channel_is_done_locally(channel) ||
+            (is_served && !has_rdma && osc__batch_unshipped(channel->open) == 0));
+}
+
+static inline osc_status osc__await_completion(osc__call *call, osc__channel *channel,
+                                               osc__completion how)
+{
+    osc_status status = osc__check_alive(call, channel->win, channel->rank);
+
+    while (status == OSC_OK && !osc__hasten(channel, how))
+        status = osc__pause_on_channel(call, channel);
+    const uint32_t goal = channel->sent;
+    while (status == OSC_OK && !osc__is_complete(channel, how, goal))
+        status = osc__pause_on_channel(call, channel);
+    /* Only remote completion leaves nothing on its way that could yet be refused. */
+    if (status == OSC_ERR_PEER_FAILED || (status == OSC_OK && how != OSC__LOCALLY))
+        osc__mark_idle_if_so(channel);
+    return status;
+}
+
+OSC__COLD osc_status osc__explain_refusal(osc__call *call, const osc__refusal *refusal, int rank)
+{
+    const osc_status status = (osc_status)refusal->status;
+
+    if (status == OSC_ERR_PEER_FAILED)
+        return OSC__REFUSE(call, status,
+                           "the rank that held rank %d's lock exclusively has died, so the data "
+                           "there may be half written",
+                           rank);
+    if (status == OSC_ERR_RANGE)
+        return OSC__REFUSE(call, status,
+                           "an operation on %llu bytes at address %#llx was dropped, as they are "
+                           "not all attached to rank %d's window",
+                           (unsigned long long)refusal->bytes, (unsigned long long)refusal->offset,
+                           rank);
+    return OSC__REFUSE(call, status, "rank %d dropped an operation with a long datatype: %s", rank,
+                       osc_status_string(status));
+}
+
+static inline osc_status osc__report_refusal(osc__call *call, osc__channel *channel)
+{
+    if (OSC__LIKELY(channel->refusal.status == OSC_OK))
+        return OSC_OK;
+    const osc_status status = osc__explain_refusal(call, &channel->refusal, channel->rank);
+    channel->refusal.status = OSC_OK;
+    return status;
+}
+
+/* Completes this rank's operations on one target. */
+static inline osc_status osc__finish(osc__call *call, osc_win *win, int rank, osc__completion how)
+{
+    osc__channel *channel = osc__target_of(win, rank)->channel;
+
+    if (channel == NULL || (!osc__rank_set_has(&win->busy, rank) && !call->holds_lock))
+        return osc__check_alive(call, win, rank);
+    osc__hold(call);
+    if (osc__rank_set_has(&win->busy, rank))
+        OSC__TRY(osc__await_completion(call, channel, how));
+    else
+        OSC__TRY(osc__check_alive(call, win, rank));
+    return osc__report_refusal(call, channel);
+}
+
+/* Completes them on every target, and reports one that died after this epoch had used it. */
+static inline osc_status osc__finish_all(osc__call *call, osc_win *win, osc__completion how)
+{
+    osc_status status = OSC_OK;
+
+    if (win->busy.count > 0)
+        osc__hold(call);
+    if (win->busy.count > 1) {
+        OSC__FOR_EACH_RANK (rank, &win->busy)
+            (void)osc__hasten(osc__target_of(win, rank)->channel, how);
+    }
+    OSC__FOR_EACH_RANK (rank, &win->busy) {
+        status = osc__worse(status, osc__finish(call, win, rank, how));
+        if (status == OSC_ERR_TIMEOUT)
+            return status;
+    }
+    if (OSC__UNLIKELY(OSC__PEEK(win->bereaved))) {
+        OSC__FOR_EACH_RANK (rank, &win->admitted)
+            status = osc__worse(status, osc__check_alive(call, win, rank));
+    }
+    return status;
+}
+
+/* Whether an epoch on `rank` can end with its last message unanswered: nothing can overtake that
+ * message, and the target has nothing to refuse. */
+static inline bool osc__needs_no_answer(const osc_win *win, int rank)
+{
+    return win->flavour != OSC__DYNAMIC && !win->members[rank].has_rdma;
+}
+
+#endif

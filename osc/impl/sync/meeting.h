@@ -1,0 +1,76 @@
+/* osc/impl/sync/meeting.h: marks in another rank's control block, and the barrier made of them. */
+#ifndef OSC_IMPL_SYNC_MEETING_H
+#define OSC_IMPL_SYNC_MEETING_H
+
+#include "osc/impl/sync/epoch.h"
+#include "osc/impl/team/casualties.h"
+
+/* Sets a mark at `rank`, after the records that have been gathered for it. Can be repeated. */
+static inline osc_status osc__set_mark(osc__call *call, osc_win *win, int rank, size_t mark,
+                                       uint64_t value)
+{
+    osc__control *control = osc__target_of(win, rank)->control;
+    const osc__record record = osc__make_record(OSC__MARK, 0, 0, mark, value);
+    osc__channel *channel;
+
+    OSC__TRY(osc__check_alive(call, win, rank));
+    if (control != NULL) {
+        OSC__RELEASE(*osc__control_mark(control, win->group.size, mark, win->group.rank), value);
+        osc__wake_member(call, win, rank);
+        return OSC_OK;
+    }
+    OSC__TRY(osc__await_channel(call, win, rank, &channel));
+    osc__channel_ship(channel, &record, 0);
+    return OSC_OK;
+}
+
+/* A member that has given up on meeting says farewell instead. */
+static inline osc_status osc__check_nobody_left(osc__call *call, const osc_win *win)
+{
+    if (OSC__LIKELY(!OSC__PEEK(win->has_farewells)))
+        return OSC_OK;
+    OSC__TRY(osc__check_members(call, &win->group, 0));
+    return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "a member has lost contact with another");
+}
+
+static inline osc_status osc__meet_in_round(osc__call *call, osc_win *win, size_t mark,
+                                            uint64_t number, int distance)
+{
+    const osc__group *group = &win->group;
+    const int to = osc__rank_plus(group, group->rank, distance);
+    const osc__spokesman from = {osc__rank_plus(group, group->rank, -distance), distance, -1};
+    const osc__awaited awaited =
+        osc__target_of(win, from.rank)->control != NULL ? OSC__A_SIGNAL : OSC__A_MESSAGE;
+    osc_status status = OSC_OK;
+
+    OSC__TRY(osc__set_mark(call, win, to, mark, number));
+    while (OSC__ACQUIRE(win->control->marks[mark]) < number) {
+        if (status != OSC_OK)
+            return status;
+        if (win->is_closing)
+            status = osc__check_nobody_left(call, win);
+        if (status == OSC_OK)
+            status = osc__pause_for_members(call, group, from, awaited);
+    }
+    if (osc__target_of(win, to)->control != NULL)
+        return OSC_OK;
+    return osc__drain(call, osc__win_peer(win, to), to);
+}
+
+/* Returns once every member has come to meeting `number` of the series that uses `marks`. */
+static inline osc_status osc__meet(osc__call *call, osc_win *win, size_t marks, uint64_t number)
+{
+    for (long long distance = 1; distance < win->group.size; distance *= 2)
+        OSC__TRY(osc__meet_in_round(call, win, marks++, number, (int)distance));
+    return OSC_OK;
+}
+
+/* How far operations must be before a meeting. Between two ranks, the mark itself follows them to
+ * the only rank that could care, so it saves the round trip. */
+static inline osc__completion osc__completion_before_meeting(const osc_win *win)
+{
+    return win->group.size == 2 && osc__needs_no_answer(win, 1 - win->group.rank) ? OSC__LOCALLY
+                                                                                  : OSC__REMOTELY;
+}
+
+#endif

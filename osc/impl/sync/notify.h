@@ -1,0 +1,198 @@
+/* osc/impl/sync/notify.h: raises a target's counter, and waits on this rank's own memory. */
+#ifndef OSC_IMPL_SYNC_NOTIFY_H
+#define OSC_IMPL_SYNC_NOTIFY_H
+
+#include "osc/impl/sync/epoch.h"
+#include "osc/impl/team/casualties.h"
+
+/* Nobody knows who was to end such a wait. So it fails once a member is dead and so many seconds
+ * have passed, which lets survivors go on notifying each other. */
+#define OSC__NOTIFIER_GRACE 2.0
+
+static inline osc_status osc__check_counter(osc__call *call, const osc_win *win, int counter)
+{
+    if (counter >= 0 && counter < win->options.notify_counters)
+        return OSC_OK;
+    return OSC__REFUSE(call, OSC_ERR_ARG,
+                       "there is no such counter: the window has 0..%d, and the option "
+                       "notify_counters gives more",
+                       win->options.notify_counters - 1);
+}
+
+/* `rank` has been admitted. */
+static inline osc_status osc__raise_counter(osc__call *call, osc_win *win, int rank, int counter)
+{
+    osc__control *control = osc__target_of(win, rank)->control;
+    osc__channel *channel;
+
+    if (control != NULL) {
+        __atomic_fetch_add(&osc__control_counters(control, win->group.size)[counter], 1,
+                           __ATOMIC_SEQ_CST);
+        osc__wake_member(call, win, rank);
+        if (rank == win->group.rank)
+            osc__hold_among_threads(call); /* leaving then wakes a thread that waits for it */
+        return OSC_OK;
+    }
+    OSC__TRY(osc__channel_to(call, win, rank, &channel));
+    OSC__TRY(osc__finish_rdma(call, channel));
+    OSC__TRY(osc__await_channel(call, win, rank, &channel));
+    osc__channel_notify(channel, counter, false);
+    osc__mark_busy(channel);
+    return OSC_OK;
+}
+
+static inline osc_status osc__notify(osc__call *call, osc_win *win, int rank, int counter)
+{
+    OSC__TRY(osc__check_access(call, win, rank));
+    OSC__TRY(osc__check_counter(call, win, counter));
+    OSC__TRY(osc__check_alive(call, win, rank));
+    OSC__TRY(osc__admit(call, win, rank));
+    return osc__raise_counter(call, win, rank, counter);
+}
+
+static inline uint64_t osc__counter(const osc_win *win, int counter)
+{
+    return OSC__ACQUIRE(osc__control_counters(win->control, win->group.size)[counter]);
+}
+
+static inline osc_status osc__counter_value(osc__call *call, osc_win *win, int counter,
+                                            uint64_t *value)
+{
+    OSC__TRY(osc__check_counter(call, win, counter));
+    if (value == NULL)
+        return OSC__REFUSE(call, OSC_ERR_ARG, "`value` is NULL");
+    if (!win->all_direct || !osc__poll_can_wait(&win->flushes))
+        osc__poll_in_passing(call, win);
+    *value = osc__counter(win, counter);
+    return OSC_OK;
+}
+
+/* A wait for something that any member may do. */
+typedef struct osc__vigil {
+    osc__call *call;
+    osc_win *win;
+    osc__awaited awaited;
+    bool has_own_limit;
+    const char *what;
+} osc__vigil;
+
+static inline osc_status osc__vigil_begin(osc__vigil *vigil, osc__call *call, osc_win *win,
+                                          double seconds, osc__awaited awaited, const char *what)
+{
+    if (__builtin_isnan(seconds))
+        return OSC__REFUSE(call, OSC_ERR_ARG, "`seconds` is not a number");
+    vigil->call = call;
+    vigil->win = win;
+    vigil->awaited = win->control_is_mapped || call->job->transport.rdma ? awaited : OSC__A_MESSAGE;
+    vigil->has_own_limit = seconds >= 0 && (call->patience < 0 || seconds <= call->patience);
+    vigil->what = what;
+    if (vigil->has_own_limit)
+        call->patience = seconds;
+    if (seconds == 0)
+        osc__poll_once(call);
+    else if (!win->all_direct)
+        osc__hold(call);
+    return OSC_OK;
+}
+
+static inline osc_status osc__vigil_pause(const osc__vigil *vigil)
+{
+    osc__call *call = vigil->call;
+    const osc__group *group = &vigil->win->group;
+
+    if (OSC__UNLIKELY(OSC__PEEK(vigil->win->bereaved)) &&
+        (group->size == 2 || (call->began != 0 && osc__now() - call->began > OSC__NOTIFIER_GRACE)))
+        OSC__TRY(osc__check_members(call, group, group->size == 2 ? 0 : OSC__NOTIFIER_GRACE));
+    if (call->patience != 0 && osc__pause_for(call, vigil->awaited))
+        return OSC_OK;
+    call->is_quiet = vigil->has_own_limit;
+    return OSC__REFUSE(call, OSC_ERR_TIMEOUT, "timed out after %g s, waiting for any rank to %s",
+                       call->patience, vigil->what);
+}
+
+static inline size_t osc__first_goal_met(const osc_win *win, osc__counter_goal goal)
+{
+    size_t index = 0;
+
+    while (index < goal.count && osc__counter(win, goal.counters[index]) < goal.at_least[index])
+        index++;
+    return index;
+}
+
+static inline osc_status osc__counter_wait(osc__call *call, osc_win *win, osc__counter_goal goal,
+                                           double seconds, size_t *index)
+{
+    osc_status status = OSC_OK;
+    osc__vigil vigil;
+    size_t met;
+
+    if (goal.count == 0 || goal.counters == NULL || goal.at_least == NULL || index == NULL)
+        return OSC__REFUSE(call, OSC_ERR_ARG,
+                           "`count` is 0, or one of `counters`, `at_least` and `index` is NULL");
+    for (size_t i = 0; i < goal.count; i++)
+        OSC__TRY(osc__check_counter(call, win, goal.counters[i]));
+    OSC__TRY(osc__vigil_begin(&vigil, call, win, seconds, OSC__A_SIGNAL, "notify this one"));
+    while ((met = osc__first_goal_met(win, goal)) == goal.count) {
+        if (status != OSC_OK)
+            return status;
+        status = osc__vigil_pause(&vigil);
+    }
+    *index = met;
+    return OSC_OK;
+}
+
+/* Maps an integer to an unsigned one that compares the same way. */
+static inline uint64_t osc__load_ordered(const void *at, unsigned element)
+{
+    const size_t bytes = osc__element_bytes(element);
+    const uint64_t sign = osc__element_is_signed(element) ? (uint64_t)1 << (8 * bytes - 1) : 0;
+    uint64_t copy;
+
+    if ((uintptr_t)at % bytes != 0)
+        at = memcpy(&copy, at, bytes);
+    return sign ^ (bytes == 8   ? OSC__ACQUIRE(*(const uint64_t *)at)
+                   : bytes == 4 ? OSC__ACQUIRE(*(const uint32_t *)at)
+                   : bytes == 2 ? OSC__ACQUIRE(*(const uint16_t *)at)
+                                : OSC__ACQUIRE(*(const uint8_t *)at));
+}
+
+static inline bool osc__compares(uint64_t left, osc_compare compare, uint64_t right)
+{
+    if (left == right)
+        return compare == OSC_EQ || compare == OSC_LE || compare == OSC_GE;
+    return compare == OSC_NE || (left < right ? compare == OSC_LT || compare == OSC_LE
+                                              : compare == OSC_GT || compare == OSC_GE);
+}
+
+static inline osc_status osc__wait_until(osc__call *call, osc_win *win, size_t disp, osc_type type,
+                                         osc_compare compare, const void *value, double seconds)
+{
+    const osc__target *self = osc__target_of(win, win->group.rank);
+    const unsigned element = osc__element_of(type);
+    osc_status status = OSC_OK;
+    osc__vigil vigil;
+    size_t offset;
+
+    if (type == NULL || value == NULL || (unsigned)compare > OSC_GE)
+        return OSC__REFUSE(call, OSC_ERR_ARG, "`type` or `value` is NULL, or `compare` is unknown");
+    if (!osc__element_compares(element))
+        return OSC__REFUSE(call, OSC_ERR_TYPE, "`type` must be a predefined integer type");
+    const size_t bytes = osc__element_bytes(element);
+    if (win->flavour == OSC__DYNAMIC)
+        osc__hold(call);
+    if (!osc__in_range(self, disp, bytes, &offset) || !osc__win_owns_bytes(win, offset, bytes))
+        return OSC__REFUSE(call, OSC_ERR_RANGE,
+                           "the %zu bytes at displacement %zu are outside this rank's window",
+                           bytes, disp);
+    const void *at = (const void *)((uintptr_t)win->base + offset);
+    const uint64_t wanted = osc__load_ordered(value, element);
+    OSC__TRY(osc__vigil_begin(&vigil, call, win, seconds, OSC__A_PLAIN_STORE, "store the value"));
+    while (!osc__compares(osc__load_ordered(at, element), compare, wanted)) {
+        if (status != OSC_OK)
+            return status;
+        status = osc__vigil_pause(&vigil);
+    }
+    return OSC_OK;
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* osc/impl/window/closing.h: frees a window once no member uses it any longer.
+ *
+ * The members meet. When one has died, the meeting cannot end, so each survivor says farewell to
+ * every other instead. A member that got through the meeting answers for itself when asked. */
+#ifndef OSC_IMPL_WINDOW_CLOSING_H
+#define OSC_IMPL_WINDOW_CLOSING_H
+
+#include "osc/impl/sync/meeting.h"
+#include "osc/impl/window/storage.h"
+
+/* `win` is NULL if it has been freed. False if the message is malformed. */
+static inline bool osc__on_farewell(osc_win *win, osc__peer *from, const char *message,
+                                    size_t bytes)
+{
+    osc__farewell theirs;
+
+    if (bytes != sizeof theirs)
+        return false;
+    memcpy(&theirs, message, sizeof theirs);
+    if (win != NULL) {
+        win->members[theirs.header.rank].is_closing = true;
+        OSC__POKE(win->has_farewells, true);
+    }
+    if ((theirs.header.flags & OSC__ANSWER) != 0 && (win == NULL || win->is_closing)) {
+        const osc__farewell answer = {
+            {OSC__FAREWELL, 0, 0, theirs.sender_window, theirs.receiver_rank}, 0, 0};
+        osc__send(from, &answer, sizeof answer, NULL, 0);
+    }
+    return true;
+}
+
+static inline void osc__say_farewell(osc_win *win)
+{
+    for (int rank = 0; rank < win->group.size; rank++) {
+        osc__farewell farewell = {osc__header_for(win, rank, OSC__FAREWELL), win->id,
+                                  (uint32_t)rank};
+
+        farewell.header.flags = win->members[rank].is_closing ? 0 : OSC__ANSWER;
+        if (rank != win->group.rank)
+            osc__send(osc__win_peer(win, rank), &farewell, sizeof farewell, NULL, 0);
+    }
+}
+
+/* Fails only by timing out. */
+static inline osc_status osc__await_farewells(osc__call *call, osc_win *win)
+{
+    for (int rank = 0; rank < win->group.size; rank++) {
+        const osc__peer *peer = osc__win_peer(win, rank);
+
+        while (rank != win->group.rank && !win->members[rank].is_closing && !peer->dead)
+            if (!osc__pause(call))
+                return osc__give_up(call, rank, "make this call too");
+        OSC__TRY(osc__drain(call, peer, rank));
+    }
+    return OSC_OK;
+}
+
+/* Returns once no live member will touch the window again, unless it times out; then it can be
+ * repeated. */
+static inline osc_status osc__win_close(osc__call *call, osc_win *win)
+{
+    osc__hold(call);
+    win->out_of_step = true;
+    osc__end_access(call, win, OSC__NO_ACCESS);
+    const osc_status finished = osc__finish_all(call, win, osc__completion_before_meeting(win));
+    if (finished == OSC_ERR_TIMEOUT)
+        return finished;
+    win->is_closing = true;
+    osc_status met = osc__check_members(call, &win->group, 0);
+    if (met == OSC_OK)
+        met = osc__meet(call, win, OSC__CLOSING_MARKS, 1);
+    if (met != OSC_OK && met != OSC_ERR_TIMEOUT) {
+        osc__say_farewell(win);
+        OSC__TRY(osc__await_farewells(call, win));
+    }
+    return osc__worse(finished, met);
+}
+
+static inline osc_status osc__win_free(osc__call *call, osc_win *win)
+{
+    if (!win->out_of_step) {
+        OSC__TRY(osc__check_no_access(call, win));
+        OSC__TRY(osc__check_not_exposed(call, win));
+    }
+    const osc_status status = osc__win_close(call, win);
+    if (status != OSC_ERR_TIMEOUT)
+        osc__win_delete(win);
+    return status;
+}
+
+#endif

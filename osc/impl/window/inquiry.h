@@ -1,0 +1,63 @@
+/* osc/impl/window/inquiry.h: the calls on a window that involve no other rank. */
+#ifndef OSC_IMPL_WINDOW_INQUIRY_H
+#define OSC_IMPL_WINDOW_INQUIRY_H
+
+#include "osc/impl/job/call.h"
+
+static inline osc_status osc__win_query(osc__call *call, osc_win *win, int rank, osc_win_info *info)
+{
+    OSC__TRY(osc__check_rank(call, &win->group, rank));
+    if (info == NULL)
+        return OSC__REFUSE(call, OSC_ERR_ARG, "`info` is NULL");
+    const osc__target *target = osc__target_of(win, rank);
+    info->bytes = win->flavour == OSC__DYNAMIC ? 0 : target->bytes;
+    info->disp_unit = target->disp_unit;
+    info->pointer = target->base;
+    info->route = (osc_route)target->route;
+    return OSC_OK;
+}
+
+static inline osc_win_stats osc__win_stats(const osc_win *win)
+{
+    pthread_mutex_lock(&win->job->lock);
+    const osc_win_stats stats = win->stats;
+    pthread_mutex_unlock(&win->job->lock);
+    return stats;
+}
+
+static inline osc_status osc__hold_regions(osc__call *call, const osc_win *win)
+{
+    if (win->flavour != OSC__DYNAMIC)
+        return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
+                           "the window is not dynamic: make it with osc_win_create_dynamic");
+    osc__hold(call);
+    return OSC_OK;
+}
+
+static inline osc_status osc__win_attach(osc__call *call, osc_win *win, void *base, size_t bytes)
+{
+    OSC__TRY(osc__hold_regions(call, win));
+    return osc__regions_add(&win->regions, base, bytes, &call->cause);
+}
+
+/* A transfer that is under way on a detached region is a mistake, but must not go on there. */
+static inline void osc__stop_stray_transfers(osc_win *win)
+{
+    for (int rank = 0; rank < win->group.size; rank++) {
+        osc__service *service = win->members[rank].service;
+
+        if (service != NULL && service->left > 0 && service->verdict.status == OSC_OK &&
+            !osc__service_transfer_fits(service))
+            service->verdict.status = OSC_ERR_RANGE;
+    }
+}
+
+static inline osc_status osc__win_detach(osc__call *call, osc_win *win, const void *base)
+{
+    OSC__TRY(osc__hold_regions(call, win));
+    OSC__TRY(osc__regions_remove(&win->regions, base, &call->cause));
+    osc__stop_stray_transfers(win);
+    return OSC_OK;
+}
+
+#endif

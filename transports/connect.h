@@ -1,0 +1,110 @@
+/* transports/connect.h: opens the link to a peer when it is first needed, and closes it. */
+#ifndef TRANSPORTS_CONNECT_H
+#define TRANSPORTS_CONNECT_H
+
+#include "transports/introduction.h"
+#include "transports/parcel.h"
+
+/* How a rank is reached. Its worker's address follows, then the key to its mailbox. */
+typedef struct osc__address {
+    osc__greeting greeting;
+    uint64_t mailbox; /* in its owner; 0 if there is none */
+    uint64_t worker_bytes;
+} osc__address;
+
+static inline const osc__address *osc__address_of(const osc__transport *transport, int rank)
+{
+    return (const osc__address *)(const void *)(transport->addresses +
+                                                (size_t)rank * transport->address_stride);
+}
+
+static inline void osc__peer_on_error(void *context, ucp_ep_h endpoint, ucs_status_t reason)
+{
+    (void)endpoint;
+    (void)reason;
+    osc__peer_break((osc__peer *)context, "has died or cannot be reached");
+}
+
+static inline bool osc__peer_may_share_memory(const osc__peer *peer)
+{
+    return peer->neighbour_index >= 0 && peer->transport->resources.shared_memory;
+}
+
+/* UCX's peer-failure mode can cancel sends, but it rules out shared memory and breaks atomics. */
+static inline bool osc__peer_can_cancel(const osc__peer *peer)
+{
+    return !osc__peer_may_share_memory(peer) && !peer->transport->rdma;
+}
+
+static inline void osc__peer_open_ring(osc__peer *peer, const osc__address *address)
+{
+    osc__transport *transport = peer->transport;
+    const size_t index = (size_t)transport->peers[transport->rank].neighbour_index;
+    const char *key = (const char *)(address + 1) + address->worker_bytes;
+    osc__remote_region region;
+
+    (void)osc__remote_region_open(peer->endpoint, key, address->mailbox, &region);
+    if (region.mapping == NULL) {
+        osc__remote_region_close(&region);
+        return;
+    }
+    peer->mailbox.key = region.key;
+    OSC__RELEASE(peer->mailbox.mapping, region.mapping);
+    osc__mailbox_open_ring(osc__peer_mailbox(peer), (size_t)transport->neighbours, index,
+                           &peer->writer);
+    osc__mailbox_announce(osc__peer_mailbox(peer), index);
+}
+
+OSC__COLD void osc__peer_open(osc__peer *peer)
+{
+    osc__transport *transport = peer->transport;
+    const osc__address *address = osc__address_of(transport, peer->rank);
+    const bool is_self = peer->rank == transport->rank;
+    ucp_ep_params_t params;
+
+    osc__peer_watch(peer);
+    memset(&params, 0, sizeof params);
+    params.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER |
+                        UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
+    params.address = (const ucp_address_t *)(const void *)(address + 1);
+    params.err_mode =
+        osc__peer_can_cancel(peer) ? UCP_ERR_HANDLING_MODE_PEER : UCP_ERR_HANDLING_MODE_NONE;
+    params.err_handler.cb = osc__peer_on_error;
+    params.err_handler.arg = peer;
+    if (ucp_ep_create(transport->worker.handle, &params, &peer->endpoint) != UCS_OK) {
+        peer->endpoint = NULL;
+        osc__peer_break(peer, "has died, or no transport in UCX_TLS reaches it");
+        return;
+    }
+    if (!is_self && osc__peer_may_share_memory(peer) && address->mailbox != 0)
+        osc__peer_open_ring(peer, address);
+    if (peer->writer.ring == NULL)
+        transport->ucx_carries_data = true;
+}
+
+/* False if the peer is lost. */
+static inline bool osc__peer_connect(osc__peer *peer)
+{
+    if (OSC__UNLIKELY(peer->endpoint == NULL) && !peer->broken)
+        osc__peer_open(peer);
+    return !peer->broken;
+}
+
+/* Cancels what is in flight, where UCX can. Other endpoints go with the worker: a plain close
+ * needs the peer's help. */
+static inline void osc__peer_hang_up(osc__peer *peer)
+{
+    ucp_request_param_t params;
+
+    if (peer->endpoint == NULL || !osc__peer_can_cancel(peer))
+        return;
+    memset(&params, 0, sizeof params);
+    params.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
+    params.flags = UCP_EP_CLOSE_FLAG_FORCE;
+    ucs_status_ptr_t request = ucp_ep_close_nbx(peer->endpoint, &params);
+    if (UCS_PTR_IS_PTR(request))
+        ucp_request_free(request);
+    peer->endpoint = NULL;
+}
+
+#endif

@@ -1,0 +1,132 @@
+/* transports/poll.h: drives the transport, pronounces peers dead, and sleeps until there is work.
+ */
+#ifndef TRANSPORTS_POLL_H
+#define TRANSPORTS_POLL_H
+
+#include "osc/base/system.h"
+#include "transports/receive.h"
+
+#include <poll.h>
+
+enum {
+    OSC__POLLS_PER_ROUND = 64, /* between looks at what is rarely busy */
+    OSC__POLLS_PER_UCX = 8,    /* beside rings, as polling TCP is a system call */
+    OSC__LAST_POLLS = 1024     /* enough to read out a ring or a socket */
+};
+
+#define OSC__ROLL_CALL_INTERVAL 0.01
+
+/* What a peer sent before its death still counts, so that is delivered first. */
+OSC__COLD void osc__pronounce_dead(osc__peer *peer)
+{
+    osc__transport *transport = peer->transport;
+
+    for (int i = 0; i < OSC__LAST_POLLS; i++)
+        if (ucp_worker_progress(transport->worker.handle) + osc__receive_from_rings(transport) == 0)
+            break;
+    peer->died_at = osc__now();
+    OSC__RELEASE(peer->dead, true);
+    osc__peer_hang_up(peer);
+    osc__peer_forsake(peer, NULL);
+    osc__parcels_free(&peer->early_envelopes);
+    osc__parcels_free(&peer->backlog);
+    osc__list_remove(&peer->backlog_link);
+    transport->receiver.on_death(transport->receiver.context, peer);
+}
+
+OSC__COLD void osc__bury_broken_peers(osc__transport *transport)
+{
+    transport->any_broken = false;
+    for (int rank = 0; rank < transport->size; rank++)
+        if (transport->peers[rank].broken && !transport->peers[rank].dead)
+            osc__pronounce_dead(&transport->peers[rank]);
+}
+
+static inline void osc__roll_call(osc__transport *transport)
+{
+    const double now = osc__now();
+
+    if (now < transport->next_roll_call)
+        return;
+    transport->next_roll_call = now + OSC__ROLL_CALL_INTERVAL;
+    for (int rank; (rank = osc__liveness_next_death(&transport->liveness)) >= 0;)
+        osc__peer_break(&transport->peers[rank], "has died or cannot be reached");
+}
+
+static inline bool osc__ucx_is_due(const osc__transport *transport, unsigned poll)
+{
+    if (!transport->ucx_carries_data)
+        return poll % OSC__POLLS_PER_ROUND == 0;
+    return transport->writer_count == 0 || poll % OSC__POLLS_PER_UCX == 0;
+}
+
+/* True if anything happened. */
+static inline bool osc__transport_poll(osc__transport *transport)
+{
+    const unsigned poll = transport->polls++;
+    bool worked = osc__receive_from_rings(transport);
+
+    if (osc__ucx_is_due(transport, poll))
+        worked |= ucp_worker_progress(transport->worker.handle) != 0;
+    OSC__FOR_EACH (link, &transport->backlogged)
+        worked |= osc__send_backlog(OSC__ITEM(link, osc__peer, backlog_link));
+    if (poll % OSC__POLLS_PER_ROUND == 0)
+        osc__roll_call(transport);
+    if (OSC__UNLIKELY(transport->any_broken)) {
+        osc__bury_broken_peers(transport);
+        worked = true;
+    }
+    return worked;
+}
+
+/* Makes the next poll look at everything, for a caller that polls seldom. */
+static inline void osc__transport_poll_all_next(osc__transport *transport)
+{
+    transport->polls = 0;
+}
+
+/* Asks neighbours to wake this rank for `events`. True if they had not been asked, so that the
+ * caller must look once more at what it waits for, and keep its first nap short. */
+static inline bool osc__transport_ask_for_waking(osc__transport *transport, uint32_t events)
+{
+    osc__mailbox *mailbox = osc__own_mailbox(transport);
+
+    if (mailbox == NULL || (OSC__PEEK(mailbox->wake_on) & events) == events)
+        return false;
+    __atomic_fetch_or(&mailbox->wake_on, events, __ATOMIC_SEQ_CST);
+    return true;
+}
+
+static inline void osc__transport_stay_awake(osc__transport *transport)
+{
+    if (osc__own_mailbox(transport) != NULL)
+        OSC__POKE(osc__own_mailbox(transport)->wake_on, 0);
+}
+
+/* Call after a full poll that found nothing. False if some work will raise no event: then only a
+ * short nap is safe. */
+static inline bool osc__transport_arm(osc__transport *transport)
+{
+    transport->next_roll_call = 0; /* a death may be what ends the sleep */
+    return ucp_worker_arm(transport->worker.handle) == UCS_OK &&
+           osc__list_alone(&transport->backlogged);
+}
+
+/* Sleeps until `alarm` is readable or, with `on_traffic`, until the armed transport has work. It
+ * alone needs no serialising. True if `alarm` is readable. */
+static inline bool osc__transport_sleep(const osc__transport *transport, bool on_traffic, int alarm,
+                                        double seconds)
+{
+    struct pollfd sources[3] = {{alarm, POLLIN, 0},
+                                {transport->worker.events, POLLIN, 0},
+                                {osc__liveness_fd(&transport->liveness), POLLIN, 0}};
+    struct timespec limit;
+
+    limit.tv_sec = (time_t)seconds;
+    limit.tv_nsec = (long)((seconds - (double)limit.tv_sec) * 1e9);
+    (void)osc__syscall(SYS_ppoll, sources, on_traffic ? OSC__LENGTH(sources) : (size_t)1, &limit,
+                       (void *)NULL, (size_t)0);
+    return sources[0].revents != 0;
+}
+
+#endif

@@ -1,0 +1,156 @@
+/* transports/send.h: sends a message, or wakes a neighbour. */
+#ifndef TRANSPORTS_SEND_H
+#define TRANSPORTS_SEND_H
+
+#include "transports/connect.h"
+
+static inline ucs_status_ptr_t osc__send_eagerly(osc__peer *peer, const void *data, size_t count,
+                                                 ucp_request_param_t *params)
+{
+    params->op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
+    params->flags = UCP_AM_SEND_FLAG_EAGER;
+    return ucp_am_send_nbx(peer->endpoint, 0, NULL, 0, data, count, params);
+}
+
+/* Needs no memory of ours, as `envelope` lives as long as the transport. */
+static inline void osc__send_bare_envelope(osc__peer *peer, const osc__envelope *envelope)
+{
+    ucp_request_param_t params;
+
+    memset(&params, 0, sizeof params);
+    ucs_status_ptr_t request = osc__send_eagerly(peer, envelope, sizeof *envelope, &params);
+    if (UCS_PTR_IS_PTR(request))
+        ucp_request_free(request);
+}
+
+/* Gives up on a live peer whose conversation cannot go on, and tells it so that it does not wait.
+ */
+OSC__COLD void osc__peer_sever(osc__peer *peer, const char *fate)
+{
+    if (osc__peer_connect(peer))
+        osc__send_bare_envelope(peer, &peer->transport->sever_envelope);
+    osc__peer_break(peer, fate);
+}
+
+OSC__COLD void osc__peer_sever_for_memory(osc__peer *peer)
+{
+    osc__peer_sever(peer, "was cut off, because this rank had no memory left for a message");
+}
+
+/* Wakes a connected neighbour that sleeps until `event`. An envelope does that, since UCX's
+ * descriptor is what it sleeps on. */
+static inline void osc__peer_wake(osc__peer *peer, uint32_t event)
+{
+    osc__mailbox *mailbox = osc__peer_mailbox(peer);
+
+    if (mailbox != NULL && OSC__UNLIKELY(osc__mailbox_wants_waking(mailbox, event)) &&
+        !peer->broken && __atomic_exchange_n(&mailbox->wake_on, 0, __ATOMIC_SEQ_CST) != 0)
+        osc__send_bare_envelope(peer, &peer->transport->wake_envelope);
+}
+
+/* Valid once the peer is connected. */
+static inline bool osc__peer_has_ring(const osc__peer *peer)
+{
+    return peer->writer.ring != NULL;
+}
+
+/* Where to write a message of `bytes`, at most OSC__RING_MESSAGE or OSC__NETWORK_MESSAGE. The next
+ * call on the transport must be a commit. NULL means that the peer is lost. */
+static inline char *osc__send_reserve(osc__peer *peer, size_t bytes)
+{
+    osc__transport *transport = peer->transport;
+    char *place;
+
+    if (!osc__peer_connect(peer))
+        return NULL;
+    transport->reserved = NULL;
+    if (osc__peer_has_ring(peer) && osc__list_alone(&peer->backlog) &&
+        (place = osc__ring_reserve(&peer->writer, bytes)) != NULL)
+        return place;
+    transport->reserved = osc__parcel_make(peer, sizeof(osc__envelope) + bytes);
+    if (transport->reserved == NULL) {
+        osc__peer_sever_for_memory(peer);
+        return NULL;
+    }
+    return osc__parcel_contents(transport->reserved) + sizeof(osc__envelope);
+}
+
+/* Sends the reserved message with `body` appended, which is not copied: it stays in use while
+ * `tally` is raised. Only for a peer without a ring. */
+static inline void osc__send_commit_lending(osc__peer *peer, const void *body, size_t body_bytes,
+                                            osc__tally *tally)
+{
+    osc__parcel *parcel = peer->transport->reserved;
+    osc__envelope envelope = peer->transport->wake_envelope;
+    ucp_request_param_t params = osc__parcel_params(parcel);
+    const void *data = osc__parcel_contents(parcel);
+    size_t count = parcel->bytes;
+
+    envelope.number = peer->envelopes_sent++;
+    memcpy(osc__parcel_contents(parcel), &envelope, sizeof envelope);
+    if (body_bytes > 0) {
+        parcel->parts[0].buffer = osc__parcel_contents(parcel);
+        parcel->parts[0].length = parcel->bytes;
+        parcel->parts[1].buffer = (void *)(uintptr_t)body;
+        parcel->parts[1].length = body_bytes;
+        params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+        params.datatype = ucp_dt_make_iov();
+        data = parcel->parts;
+        count = OSC__LENGTH(parcel->parts);
+    }
+    osc__parcel_launched(parcel, osc__send_eagerly(peer, data, count, &params), tally);
+}
+
+static inline void osc__send_commit(osc__peer *peer, size_t bytes)
+{
+    osc__transport *transport = peer->transport;
+
+    if (transport->reserved == NULL) {
+        osc__ring_publish(&peer->writer, bytes);
+        osc__peer_wake(peer, OSC__WAKE_ON_MESSAGE);
+    } else if (osc__peer_has_ring(peer)) {
+        osc__list_append(&peer->backlog, &transport->reserved->link);
+        osc__list_join(&transport->backlogged, &peer->backlog_link);
+    } else {
+        osc__send_commit_lending(peer, NULL, 0, NULL);
+    }
+}
+
+/* Copies `head` and `body` into one message. */
+static inline void osc__send(osc__peer *peer, const void *head, size_t head_bytes, const void *body,
+                             size_t body_bytes)
+{
+    char *message = osc__send_reserve(peer, head_bytes + body_bytes);
+
+    if (message == NULL)
+        return;
+    memcpy(message, head, head_bytes);
+    if (body_bytes > 0)
+        memcpy(message + head_bytes, body, body_bytes);
+    osc__send_commit(peer, head_bytes + body_bytes);
+}
+
+/* Moves waiting messages into the ring. True if any moved. */
+static inline bool osc__send_backlog(osc__peer *peer)
+{
+    bool moved = false;
+
+    OSC__FOR_EACH (link, &peer->backlog) {
+        osc__parcel *parcel = OSC__ITEM(link, osc__parcel, link);
+        const size_t bytes = parcel->bytes - sizeof(osc__envelope);
+        char *place = osc__ring_reserve(&peer->writer, bytes);
+
+        if (place == NULL)
+            break;
+        memcpy(place, osc__parcel_contents(parcel) + sizeof(osc__envelope), bytes);
+        osc__ring_publish(&peer->writer, bytes);
+        osc__parcel_free(parcel);
+        moved = true;
+    }
+    if (osc__list_alone(&peer->backlog))
+        osc__list_remove(&peer->backlog_link);
+    osc__peer_wake(peer, OSC__WAKE_ON_MESSAGE);
+    return moved;
+}
+
+#endif

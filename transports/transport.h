@@ -1,0 +1,127 @@
+/* transports/transport.h: the state of a process's links to its peers.
+ *
+ * The transport delivers messages of bytes, in order for each pair of ranks: through a ring to a
+ * neighbour whose mailbox UCX can map, and as UCX active messages to everyone else. It never
+ * blocks and never pushes back, so its user bounds what it sends. Its user also serialises all
+ * calls. */
+#ifndef TRANSPORTS_TRANSPORT_H
+#define TRANSPORTS_TRANSPORT_H
+
+#include "osc/base/list.h"
+#include "osc/base/pool.h"
+#include "transports/liveness/liveness.h"
+#include "transports/mailbox.h"
+#include "transports/region.h"
+
+typedef struct osc__transport osc__transport;
+
+/* What precedes every message that travels through UCX. */
+typedef struct osc__envelope {
+    uint64_t key; /* the job's random key */
+    uint32_t source;
+    uint32_t number; /* counts a source's messages, as UCX promises no order */
+} osc__envelope;
+
+/* The number of an envelope that comes alone. */
+enum { OSC__ENVELOPE_WAKE, OSC__ENVELOPE_SEVER };
+
+typedef struct osc__peer {
+    osc__transport *transport;
+    int rank;
+    bool broken; /* nothing more is sent; a poll will pronounce it dead */
+    bool dead;   /* all that it sent has been delivered. May be read without the user's lock. */
+    double died_at;
+    const char *fate; /* completes "rank 3 ..." */
+
+    ucp_ep_h endpoint;   /* made on first use */
+    int neighbour_index; /* among the ranks of this host, or -1 */
+    osc__remote_region mailbox;
+    osc__ring_end writer, reader;
+    uint32_t envelopes_sent, envelopes_received;
+    osc__list early_envelopes; /* parcels that overtook an earlier one */
+    osc__list backlog;         /* parcels that wait for room in the ring */
+    osc__list backlog_link;    /* in the transport's `backlogged` */
+    osc__list flights;         /* parcels that UCX has not finished with */
+} osc__peer;
+
+/* Both run inside a poll. They may send, and must not poll. */
+typedef struct osc__receiver {
+    void (*on_message)(void *context, osc__peer *from, const char *message, size_t bytes);
+    void (*on_death)(void *context, osc__peer *peer);
+    void *context;
+} osc__receiver;
+
+struct osc__transport {
+    int rank, size;
+    osc__peer *peers;
+    osc__receiver receiver;
+    uint64_t key;
+    osc__resources resources;
+    bool rma;  /* the worker has UCX's put, get and atomics */
+    bool rdma; /* and so has every other, so the job may use them */
+    osc__worker worker;
+
+    osc__presence *presences; /* of every rank */
+    char *addresses;          /* of every rank, `address_stride` apart */
+    size_t address_stride;
+
+    osc__region mailbox;
+    int neighbours;      /* ranks on this host, this one included */
+    osc__peer **writers; /* neighbours whose rings are worth reading */
+    int writer_count;
+    uint32_t seen_writers;
+
+    osc__pool small_parcels, large_parcels;
+    struct osc__parcel *reserved; /* the message being written, unless it lies in a ring */
+    osc__list backlogged;
+    size_t flights;
+    osc__envelope wake_envelope, sever_envelope;
+
+    bool ucx_carries_data; /* and not just wake-ups, so it is polled often */
+    bool any_broken;
+    unsigned polls;
+    osc__liveness liveness;
+    bool liveness_is_open;
+    double next_roll_call;
+};
+
+static inline osc__mailbox *osc__own_mailbox(const osc__transport *transport)
+{
+    return (osc__mailbox *)(void *)transport->mailbox.base;
+}
+
+/* NULL until the peer is connected, and for a peer that is reached through UCX. */
+static inline osc__mailbox *osc__peer_mailbox(const osc__peer *peer)
+{
+    return (osc__mailbox *)(void *)OSC__ACQUIRE(peer->mailbox.mapping);
+}
+
+static inline bool osc__peer_is_dead(const osc__peer *peer)
+{
+    return OSC__ACQUIRE(peer->dead);
+}
+
+static inline void osc__peer_break(osc__peer *peer, const char *fate)
+{
+    if (peer->broken)
+        return;
+    peer->broken = peer->transport->any_broken = true;
+    peer->fate = fate;
+}
+
+/* From now on the peer's death will be noticed. */
+static inline void osc__peer_watch(osc__peer *peer)
+{
+    osc__transport *transport = peer->transport;
+
+    if (peer->rank != transport->rank)
+        osc__liveness_watch(&transport->liveness, peer->rank, &transport->presences[peer->rank]);
+}
+
+/* True once every message for the peer has left this process. */
+static inline bool osc__peer_is_drained(const osc__peer *peer)
+{
+    return osc__list_alone(&peer->backlog) && osc__list_alone(&peer->flights);
+}
+
+#endif

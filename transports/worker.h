@@ -1,0 +1,117 @@
+/* transports/worker.h: one UCX context and its worker, tuned for osc's messages. */
+#ifndef TRANSPORTS_WORKER_H
+#define TRANSPORTS_WORKER_H
+
+#include "transports/resources.h"
+
+/* The longest message between hosts: a quarter of a MiB of payload, and its headers. */
+enum { OSC__NETWORK_MESSAGE = (256 << 10) + 512 };
+
+typedef struct osc__worker {
+    ucp_context_h context;
+    ucp_worker_h handle;
+    ucp_address_t *address;
+    size_t address_bytes;
+    int events; /* readable once an armed worker has something to do */
+} osc__worker;
+
+static inline bool osc__ucx_variable_is_set(const char *group, const char *key)
+{
+    char name[64];
+
+    (void)snprintf(name, sizeof name, "OSC_UCX_%s%s", group, key);
+    return getenv(name) != NULL || getenv(name + strlen("OSC_")) != NULL;
+}
+
+/* ucp_config_modify overrides the environment, so it is skipped where the user has spoken. */
+static inline void osc__ucx_default(ucp_config_t *config, const char *group, const char *key,
+                                    const char *value)
+{
+    char name[64];
+
+    if (osc__ucx_variable_is_set(group, key) || osc__ucx_variable_is_set("", key))
+        return;
+    /* Before 1.17 a transport's keys go without its name. */
+    (void)snprintf(name, sizeof name, "%s%s", osc__ucx_version() >= 117 ? group : "", key);
+    (void)ucp_config_modify(config, name, value);
+}
+
+static inline void osc__worker_tune(ucp_config_t *config, const osc__resources *resources, bool rma)
+{
+    /* The allocators left out here do not zero memory. */
+    (void)ucp_config_modify(config, "ALLOC_PRIO", "md:sysv,md:posix,mmap");
+    if (!rma) /* or tcp becomes a spare lane to neighbours, and each poll a system call */
+        osc__ucx_default(config, "", "MAX_RNDV_RAILS", "0");
+    if (resources->shared_memory) /* part of a huge page cannot be given back */
+        (void)ucp_config_modify(config, "MM_HUGETLB_MODE", "n");
+    if (!resources->tcp)
+        return;
+    osc__ucx_default(config, "", "ZCOPY_THRESH", "2K");
+    osc__ucx_default(config, "TCP_", "CONN_NB", "y"); /* a silent host must not block connect */
+    /* One message, one system call. UCX refuses a send segment above the receive segment. */
+    if (!osc__ucx_variable_is_set("TCP_", "RX_SEG_SIZE")) {
+        osc__ucx_default(config, "TCP_", "RX_SEG_SIZE", "257K");
+        osc__ucx_default(config, "TCP_", "TX_SEG_SIZE", "257K");
+    }
+}
+
+/* Also undoes an open that failed halfway. */
+static inline void osc__worker_close(osc__worker *worker)
+{
+    if (worker->address != NULL)
+        ucp_worker_release_address(worker->handle, worker->address);
+    if (worker->handle != NULL)
+        ucp_worker_destroy(worker->handle);
+    if (worker->context != NULL)
+        ucp_cleanup(worker->context);
+    memset(worker, 0, sizeof *worker);
+}
+
+static inline ucs_status_t osc__worker_create(osc__worker *worker, ucp_am_recv_callback_t receive,
+                                              void *receiver)
+{
+    ucp_worker_params_t params;
+    ucp_am_handler_param_t handler;
+
+    memset(&params, 0, sizeof params);
+    params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE;
+    params.thread_mode = UCS_THREAD_MODE_SERIALIZED;
+    memset(&handler, 0, sizeof handler);
+    handler.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
+                         UCP_AM_HANDLER_PARAM_FIELD_CB | UCP_AM_HANDLER_PARAM_FIELD_ARG;
+    handler.flags = UCP_AM_FLAG_WHOLE_MSG;
+    handler.cb = receive;
+    handler.arg = receiver;
+
+    ucs_status_t reason = ucp_worker_create(worker->context, &params, &worker->handle);
+    if (reason == UCS_OK)
+        reason = ucp_worker_set_am_recv_handler(worker->handle, &handler);
+    if (reason == UCS_OK)
+        reason = ucp_worker_get_efd(worker->handle, &worker->events);
+    if (reason == UCS_OK)
+        reason = ucp_worker_get_address(worker->handle, &worker->address, &worker->address_bytes);
+    return reason;
+}
+
+/* `worker` starts zeroed. `rma` adds UCX's put, get and atomics. */
+static inline osc_status osc__worker_open(osc__worker *worker, const osc__resources *resources,
+                                          bool rma, ucp_am_recv_callback_t receive, void *receiver,
+                                          osc__cause *cause)
+{
+    uint64_t features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
+    ucp_config_t *config;
+    ucs_status_t reason = osc__ucx_read_config(&config);
+
+    if (rma)
+        features |= UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
+    if (reason == UCS_OK) {
+        osc__worker_tune(config, resources, rma);
+        reason = osc__ucx_init(config, features, &worker->context);
+        ucp_config_release(config);
+    }
+    if (reason == UCS_OK)
+        reason = osc__worker_create(worker, receive, receiver);
+    return reason == UCS_OK ? OSC_OK : osc__fail_ucx(cause, reason, "make a worker");
+}
+
+#endif
