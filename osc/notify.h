@@ -13,7 +13,7 @@
 /* Makes any typed operation on `remote` a notifying one. */
 static inline osc_remote_buffer osc_notifying(osc_remote_buffer remote, int counter)
 {
-    remote.notify = counter >= 0 && counter < INT_MAX ? counter + 1 : -1;
+    remote.notify = counter >= 0 && counter < INT_MAX ? counter + 1 : counter;
     return remote;
 }
 

@@ -83,24 +83,27 @@ static inline void osc__parcel_finish(osc__parcel *parcel, ucs_status_t outcome)
         osc__peer_break(parcel->peer, "has died or cannot be reached");
     else if (parcel->result != NULL)
         memcpy(parcel->result, osc__parcel_contents(parcel), parcel->bytes);
+    parcel->peer->transport->flights--;
     osc__tally_lower(parcel->tally);
     osc__parcel_free(parcel);
 }
 
-static inline void osc__parcel_on_completion(void *request, ucs_status_t outcome, void *context)
+static inline void osc__parcel_on_completion(void *request, ucs_status_t outcome, void *parcel)
 {
-    osc__parcel *parcel = (osc__parcel *)context;
-
-    parcel->peer->transport->flights--;
-    osc__parcel_finish(parcel, outcome);
+    osc__parcel_finish((osc__parcel *)parcel, outcome);
     ucp_request_free(request);
 }
 
-/* The parameters of a UCX call whose outcome goes to osc__parcel_launched. */
-static inline ucp_request_param_t osc__parcel_params(osc__parcel *parcel)
+/* The parameters of a UCX call whose result goes to osc__parcel_launched. `tally`, which may be
+ * NULL, stays raised until UCX has finished, and that can be before the call returns. */
+static inline ucp_request_param_t osc__parcel_launch(osc__parcel *parcel, osc__tally *tally)
 {
     ucp_request_param_t params;
 
+    parcel->tally = tally;
+    osc__tally_raise(tally);
+    parcel->peer->transport->flights++;
+    osc__list_append(&parcel->peer->flights, &parcel->link);
     memset(&params, 0, sizeof params);
     params.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA;
     params.cb.send = osc__parcel_on_completion;
@@ -108,18 +111,10 @@ static inline ucp_request_param_t osc__parcel_params(osc__parcel *parcel)
     return params;
 }
 
-/* `tally`, which may be NULL, stays raised until UCX has finished. */
-static inline void osc__parcel_launched(osc__parcel *parcel, ucs_status_ptr_t request,
-                                        osc__tally *tally)
+static inline void osc__parcel_launched(osc__parcel *parcel, ucs_status_ptr_t request)
 {
-    if (!UCS_PTR_IS_PTR(request)) {
+    if (!UCS_PTR_IS_PTR(request))
         osc__parcel_finish(parcel, UCS_PTR_STATUS(request));
-        return;
-    }
-    parcel->tally = tally;
-    osc__tally_raise(tally);
-    parcel->peer->transport->flights++;
-    osc__list_append(&parcel->peer->flights, &parcel->link);
 }
 
 /* Lowers `tally` (every tally, given NULL) without waiting for UCX, which never finishes some

@@ -49,15 +49,14 @@ static inline void osc__rdma_copy(osc__rdma_place place, bool is_put, void *loca
 
     if (parcel == NULL)
         return;
-    const ucp_request_param_t params = osc__parcel_params(parcel);
+    const ucp_request_param_t params = osc__parcel_launch(parcel, tally);
     const uint64_t address = place.region->address + place.offset;
     ucp_ep_h endpoint = place.peer->endpoint;
     ucp_rkey_h key = place.region->key;
 
-    osc__parcel_launched(parcel,
-                         is_put ? ucp_put_nbx(endpoint, local, bytes, address, key, &params)
-                                : ucp_get_nbx(endpoint, local, bytes, address, key, &params),
-                         tally);
+    osc__parcel_launched(parcel, is_put
+                                     ? ucp_put_nbx(endpoint, local, bytes, address, key, &params)
+                                     : ucp_get_nbx(endpoint, local, bytes, address, key, &params));
 }
 
 /* On one aligned integer of 4 or 8 bytes. `operand` is copied; for a compare-and-swap it is the
@@ -69,7 +68,7 @@ static inline void osc__rdma_update(osc__rdma_place place, osc__rdma_atomic kind
 
     if (parcel == NULL)
         return;
-    ucp_request_param_t params = osc__parcel_params(parcel);
+    ucp_request_param_t params = osc__parcel_launch(parcel, tally);
     char *reply = osc__parcel_contents(parcel), *value = reply + sizeof(uint64_t);
 
     memcpy(value, operand, bytes);
@@ -80,12 +79,12 @@ static inline void osc__rdma_update(osc__rdma_place place, osc__rdma_atomic kind
         params.op_attr_mask |= UCP_OP_ATTR_FIELD_REPLY_BUFFER;
         params.reply_buffer = reply;
         parcel->result = old;
+    } else { /* or UCX says "done" of a request that it has only queued */
+        params.op_attr_mask |= UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
     }
-    osc__parcel_launched(parcel,
-                         ucp_atomic_op_nbx(place.peer->endpoint, (ucp_atomic_op_t)kind, value, 1,
-                                           place.region->address + place.offset, place.region->key,
-                                           &params),
-                         tally);
+    osc__parcel_launched(parcel, ucp_atomic_op_nbx(place.peer->endpoint, (ucp_atomic_op_t)kind,
+                                                   value, 1, place.region->address + place.offset,
+                                                   place.region->key, &params));
 }
 
 /* Keeps `tally` raised until all earlier operations on the peer have taken effect there. */
@@ -95,8 +94,8 @@ static inline void osc__rdma_flush(osc__peer *peer, osc__tally *tally)
 
     if (parcel == NULL)
         return;
-    const ucp_request_param_t params = osc__parcel_params(parcel);
-    osc__parcel_launched(parcel, ucp_ep_flush_nbx(peer->endpoint, &params), tally);
+    const ucp_request_param_t params = osc__parcel_launch(parcel, tally);
+    osc__parcel_launched(parcel, ucp_ep_flush_nbx(peer->endpoint, &params));
 }
 
 #endif

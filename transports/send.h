@@ -82,7 +82,7 @@ static inline void osc__send_commit_lending(osc__peer *peer, const void *body, s
 {
     osc__parcel *parcel = peer->transport->reserved;
     osc__envelope envelope = peer->transport->wake_envelope;
-    ucp_request_param_t params = osc__parcel_params(parcel);
+    ucp_request_param_t params = osc__parcel_launch(parcel, tally);
     const void *data = osc__parcel_contents(parcel);
     size_t count = parcel->bytes;
 
@@ -98,7 +98,7 @@ static inline void osc__send_commit_lending(osc__peer *peer, const void *body, s
         data = parcel->parts;
         count = OSC__LENGTH(parcel->parts);
     }
-    osc__parcel_launched(parcel, osc__send_eagerly(peer, data, count, &params), tally);
+    osc__parcel_launched(parcel, osc__send_eagerly(peer, data, count, &params));
 }
 
 static inline void osc__send_commit(osc__peer *peer, size_t bytes)

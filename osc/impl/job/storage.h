@@ -39,7 +39,7 @@ static inline osc_status osc__job_make_tables(osc__job *job, osc__cause *cause)
     job->contacts = (osc__contact *)calloc((size_t)size, sizeof(osc__contact));
     for (int rank = 0; rank < size && job->contacts != NULL; rank++)
         osc__list_init(&job->contacts[rank].mail);
-    job->window_by_id = (osc_win **)calloc(OSC__MOST_WINDOWS, sizeof(osc_win *));
+    job->window_by_id = (osc_win **)calloc(OSC__WINDOW_SLOTS, sizeof(osc_win *));
     job->reply = (char *)malloc(OSC__NETWORK_MESSAGE);
     job->world = osc__team_new(job, (size_t)size);
     if (job->contacts == NULL || job->window_by_id == NULL || job->reply == NULL ||

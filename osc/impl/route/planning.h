@@ -168,9 +168,10 @@ static inline osc_status osc__plan_remote(osc__call *call, osc_win *win,
     if (__builtin_mul_overflow(remote->disp, target->disp_unit, &offset) ||
         !osc__touched_span(layout, offset, plan->bytes, &low, &high))
         return OSC__REFUSE(call, OSC_ERR_RANGE,
-                           "%zu bytes at displacement %zu, in units of %zu, are outside rank %d's "
-                           "window and past any address",
-                           plan->bytes, remote->disp, target->disp_unit, plan->rank);
+                           "%zu bytes at displacement %zu, in units of %zu, are past any address, "
+                           "and outside rank %d's window of %zu bytes",
+                           plan->bytes, remote->disp, target->disp_unit, plan->rank,
+                           osc__win_size(win, plan->rank));
     const bool knows_regions = win->flavour == OSC__DYNAMIC && plan->rank == win->group.rank;
     if (knows_regions)
         osc__hold(call);
@@ -191,7 +192,7 @@ static inline osc_status osc__plan_operation(osc__call *call, osc_win *win,
     const int notify = operation->remote.notify;
 
     plan->rank = operation->remote.rank;
-    plan->counter = notify > 0 ? notify - 1 : -1;
+    plan->counter = notify > 0 ? notify - 1 : notify < 0 ? notify : -1;
     plan->action = operation->action;
     plan->op = operation->op;
     plan->element = 0;

@@ -81,16 +81,19 @@ static inline osc_status osc__rdma_fetch(const osc__far_element *element, osc__r
     return status;
 }
 
-/* False for the operations that need a loop of compare-and-swaps. */
-static inline bool osc__rdma_atomic_for(unsigned type, unsigned op, osc__rdma_atomic *kind)
+/* False for the operations that need a loop of compare-and-swaps. The fetching bitwise ones are
+ * among them: on shared memory, Debian 12's build of UCX 1.13 ignores their operand. */
+static inline bool osc__rdma_atomic_for(unsigned type, unsigned op, bool fetches,
+                                        osc__rdma_atomic *kind)
 {
     *kind = op == OSC_REPLACE ? OSC__RDMA_SWAP
             : op == OSC_BAND  ? OSC__RDMA_AND
             : op == OSC_BOR   ? OSC__RDMA_OR
             : op == OSC_BXOR  ? OSC__RDMA_XOR
                               : OSC__RDMA_ADD;
-    return *kind != OSC__RDMA_ADD || op == OSC_NO_OP ||
-           (op == OSC_SUM && osc__element_compares(type));
+    if (*kind == OSC__RDMA_ADD)
+        return op == OSC_NO_OP || (op == OSC_SUM && osc__element_compares(type));
+    return *kind == OSC__RDMA_SWAP || !fetches;
 }
 
 static inline osc_status osc__rdma_retry(const osc__far_element *element, unsigned type,
@@ -113,7 +116,7 @@ static inline osc_status osc__rdma_combine(const osc__far_element *element, unsi
     osc__channel *channel = element->channel;
     osc__rdma_atomic kind;
 
-    if (!osc__rdma_atomic_for(type, op, &kind))
+    if (!osc__rdma_atomic_for(type, op, fetches, &kind))
         return osc__rdma_retry(element, type, op, operand, old);
     if (fetches || kind == OSC__RDMA_SWAP)
         return osc__rdma_fetch(element, kind, &operand, old);

@@ -15,7 +15,7 @@
 
 #include <pthread.h>
 
-enum { OSC__MOST_WINDOWS = 16384 };
+enum { OSC__MOST_WINDOWS = 16384, OSC__WINDOW_SLOTS = 2 * OSC__MOST_WINDOWS };
 
 /* What is known of a world rank above the transport. */
 typedef struct osc__contact {
@@ -48,7 +48,7 @@ struct osc__job {
     uint32_t teams_named;
     osc__list windows;      /* the program's, oldest first */
     osc_win *own_window;    /* empty and over all ranks: closing it ends the job */
-    osc_win **window_by_id; /* at the id modulo OSC__MOST_WINDOWS */
+    osc_win **window_by_id; /* at the id modulo OSC__WINDOW_SLOTS */
     uint32_t next_window_id, window_count;
 
     osc__pool batches, transfers, requests;

@@ -14,9 +14,9 @@ static inline osc_status osc__check_counter(osc__call *call, const osc_win *win,
     if (counter >= 0 && counter < win->options.notify_counters)
         return OSC_OK;
     return OSC__REFUSE(call, OSC_ERR_ARG,
-                       "there is no such counter: the window has 0..%d, and the option "
+                       "there is no counter %d: the window has 0..%d, and the option "
                        "notify_counters gives more",
-                       win->options.notify_counters - 1);
+                       counter, win->options.notify_counters - 1);
 }
 
 /* `rank` has been admitted. */
@@ -181,9 +181,10 @@ static inline osc_status osc__wait_until(osc__call *call, osc_win *win, size_t d
     if (win->flavour == OSC__DYNAMIC)
         osc__hold(call);
     if (!osc__in_range(self, disp, bytes, &offset) || !osc__win_owns_bytes(win, offset, bytes))
-        return OSC__REFUSE(call, OSC_ERR_RANGE,
-                           "the %zu bytes at displacement %zu are outside this rank's window",
-                           bytes, disp);
+        return OSC__REFUSE(
+            call, OSC_ERR_RANGE,
+            "the %zu bytes at displacement %zu are outside this rank's window of %zu bytes", bytes,
+            disp, osc__win_size(win, win->group.rank));
     const void *at = (const void *)((uintptr_t)win->base + offset);
     const uint64_t wanted = osc__load_ordered(value, element);
     OSC__TRY(osc__vigil_begin(&vigil, call, win, seconds, OSC__A_PLAIN_STORE, "store the value"));

@@ -6,6 +6,12 @@
 #include "osc/impl/memory/regions.h"
 #include "osc/impl/state/window.h"
 
+/* As the program sees it: a dynamic window has none of its own. */
+static inline size_t osc__win_size(osc_win *win, int rank)
+{
+    return win->flavour == OSC__DYNAMIC ? 0 : osc__target_of(win, rank)->bytes;
+}
+
 /* The offsets [low, high) within which the data lies. False if they are past any address. */
 static inline bool osc__touched_span(const osc__layout *layout, size_t offset, size_t bytes,
                                      ptrdiff_t *low, ptrdiff_t *high)

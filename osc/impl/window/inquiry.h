@@ -10,7 +10,7 @@ static inline osc_status osc__win_query(osc__call *call, osc_win *win, int rank,
     if (info == NULL)
         return OSC__REFUSE(call, OSC_ERR_ARG, "`info` is NULL");
     const osc__target *target = osc__target_of(win, rank);
-    info->bytes = win->flavour == OSC__DYNAMIC ? 0 : target->bytes;
+    info->bytes = osc__win_size(win, rank);
     info->disp_unit = target->disp_unit;
     info->pointer = target->base;
     info->route = (osc_route)target->route;

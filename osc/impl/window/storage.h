@@ -11,7 +11,7 @@
 /* NULL for an id whose window has been freed. */
 static inline osc_win *osc__win_with_id(const osc__job *job, uint32_t id)
 {
-    osc_win *win = job->window_by_id[id % OSC__MOST_WINDOWS];
+    osc_win *win = job->window_by_id[id % OSC__WINDOW_SLOTS];
 
     return win != NULL && win->id == id ? win : NULL;
 }
@@ -46,9 +46,9 @@ static inline osc_status osc__win_new(osc__job *job, const osc__group *group, os
                                       const osc_win_options *options, osc_win **out,
                                       osc__cause *cause)
 {
-    if (job->window_count == OSC__MOST_WINDOWS)
+    if (job->window_count > OSC__MOST_WINDOWS) /* the job's own is extra */
         return OSC__FAIL(cause, OSC_ERR_LIMIT, "%d windows are open, which is the limit: free some",
-                         OSC__MOST_WINDOWS - 1);
+                         OSC__MOST_WINDOWS);
     osc_win *win = osc__win_block(group);
     if (win == NULL)
         return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for a window of %d ranks",
@@ -61,10 +61,10 @@ static inline osc_status osc__win_new(osc__job *job, const osc__group *group, os
     osc__list_init(&win->link);
     for (int rank = 0; rank < group->size; rank++)
         osc__target_of(win, rank)->route = rank == group->rank ? OSC_ROUTE_SELF : OSC_ROUTE_MESSAGE;
-    while (job->window_by_id[job->next_window_id % OSC__MOST_WINDOWS] != NULL)
+    while (job->window_by_id[job->next_window_id % OSC__WINDOW_SLOTS] != NULL)
         job->next_window_id++;
     win->id = job->next_window_id++;
-    job->window_by_id[win->id % OSC__MOST_WINDOWS] = win;
+    job->window_by_id[win->id % OSC__WINDOW_SLOTS] = win;
     job->window_count++;
     *out = win;
     return OSC_OK;
@@ -114,7 +114,7 @@ static inline void osc__win_delete(osc_win *win)
     if (win->shared_block != NULL)
         (void)shmdt(win->shared_block);
     osc__list_remove(&win->link);
-    job->window_by_id[win->id % OSC__MOST_WINDOWS] = NULL;
+    job->window_by_id[win->id % OSC__WINDOW_SLOTS] = NULL;
     job->window_count--;
     free(win);
 }
