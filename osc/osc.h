@@ -11,6 +11,7 @@
 #include "osc/errors.h"
 #include "osc/job.h"
 #include "osc/notify.h"
+#include "osc/report.h"
 #include "osc/rma.h"
 #include "osc/sync.h"
 #include "osc/team.h"
