@@ -15,3 +15,7 @@ workspace(name = "osc")
 load("//bazel:ucx.bzl", "ucx")
 
 ucx(name = "ucx")
+
+load("//mpi:host.bzl", "host_mpis")
+
+host_mpis()

@@ -1,0 +1,109 @@
+/* mpi/errors.c: error classes, causes and the calls to error handlers. */
+#include "mpi/errors.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static _Thread_local saved_cause cause;
+
+saved_cause save_cause(void)
+{
+    return cause;
+}
+
+void set_cause(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    (void)vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    va_end(arguments);
+}
+
+void keep_osc_cause(void *context, osc_status status, const char *message)
+{
+    (void)context;
+    (void)status;
+    set_cause("%s", message);
+}
+
+int class_of(osc_status status)
+{
+    switch (status) {
+    case OSC_OK:
+        return MPI_SUCCESS;
+    case OSC_ERR_ARG:
+        return MPI_ERR_ARG;
+    case OSC_ERR_RANK:
+        return MPI_ERR_RANK;
+    case OSC_ERR_RANGE:
+        return MPI_ERR_RMA_RANGE;
+    case OSC_ERR_TYPE:
+        return MPI_ERR_TYPE;
+    case OSC_ERR_OP:
+        return MPI_ERR_OP;
+    case OSC_ERR_SYNC:
+        return MPI_ERR_RMA_SYNC;
+    case OSC_ERR_NO_MEMORY:
+        return MPI_ERR_NO_MEM;
+    case OSC_ERR_UNSUPPORTED:
+        return MPI_ERR_UNSUPPORTED_OPERATION;
+    default:
+        return MPI_ERR_OTHER;
+    }
+}
+
+/* A program that handles errors itself may expect them, and gets no output. Frees `handler`. */
+static void explain_under(MPI_Errhandler handler, const char *call)
+{
+    bool is_fatal = handler == MPI_ERRORS_ARE_FATAL;
+
+#if MPI_VERSION >= 4
+    is_fatal |= handler == MPI_ERRORS_ABORT;
+#endif
+    if (is_fatal)
+        (void)fprintf(stderr, "osc-mpi: %s: %s\n", call, cause.text);
+    PMPI_Errhandler_free(&handler);
+}
+
+void explain_if_fatal(MPI_Comm comm, const char *call)
+{
+    MPI_Errhandler handler;
+
+    if (PMPI_Comm_get_errhandler(comm, &handler) == MPI_SUCCESS)
+        explain_under(handler, call);
+}
+
+int raise_on_comm(MPI_Comm comm, const char *call, int error)
+{
+    if (error == MPI_SUCCESS)
+        return error;
+    if (comm == MPI_COMM_NULL)
+        comm = MPI_COMM_WORLD;
+    explain_if_fatal(comm, call);
+    PMPI_Comm_call_errhandler(comm, error);
+    return error;
+}
+
+int raise_on_window(MPI_Win win, const char *call, int error)
+{
+    MPI_Errhandler handler;
+
+    if (error == MPI_SUCCESS)
+        return error;
+    if (PMPI_Win_get_errhandler(win, &handler) == MPI_SUCCESS)
+        explain_under(handler, call);
+    PMPI_Win_call_errhandler(win, error);
+    return error;
+}
+
+int raise_status(MPI_Win win, const char *call, osc_status status)
+{
+    return raise_on_window(win, call, class_of(status));
+}
+
+int raise_no_window(const char *call)
+{
+    return raise_on_comm(MPI_COMM_WORLD, call,
+                         FAILURE(MPI_ERR_WIN, "the window is null, freed, or not a window"));
+}
