@@ -55,6 +55,8 @@ static int query_shared(const char *call, MPI_Win win, int rank, MPI_Aint *size,
     TRY(raise_on_window(win, call, find_part(record, rank, &part)));
     *size = (MPI_Aint)part.bytes;
     *unit = (MPI_Aint)part.disp_unit;
+    if (part.bytes == 0)
+        part.pointer = NULL;
     memcpy(base, &part.pointer, sizeof part.pointer);
     return MPI_SUCCESS;
 }
