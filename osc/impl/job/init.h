@@ -4,6 +4,7 @@
 
 #include "osc/impl/job/dispatch.h"
 #include "osc/impl/job/entries.h"
+#include "osc/impl/memcheck/entries.h"
 
 /* `status` says how this rank has fared so far. */
 static inline osc_status osc__job_join(osc__job *job, osc_status status, osc__cause *cause)
@@ -48,6 +49,8 @@ static inline osc_status osc__job_start(osc__job *job, osc_status status, int *r
         return status != OSC_OK ? status : launched;
     *rank = job->launcher.rank;
     osc__engine_init(&job->engine);
+    if (OSC__CHECKS_MEMORY)
+        osc__engine_add_memcheck(&job->engine);
     return osc__job_join(job, status, cause);
 }
 

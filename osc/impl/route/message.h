@@ -12,8 +12,8 @@ static inline void osc__open_batch_gate(const osc__channel *channel)
 {
     osc_win *win = channel->win;
 
-    if (!win->job->settings.options.threads && win->options.coalesce != OSC_NEVER &&
-        !win->members[channel->rank].has_rdma)
+    if (!OSC__CHECKS_MEMORY && !win->job->settings.options.threads &&
+        win->options.coalesce != OSC_NEVER && !win->members[channel->rank].has_rdma)
         OSC__POKE(osc__target_of(win, channel->rank)->batch, channel->open);
 }
 

@@ -31,6 +31,7 @@ struct osc_request {
     int rank;
     osc__tally tally; /* the request is complete at zero */
     osc__refusal refusal;
+    struct osc__embargo *embargo; /* only with OSC_MEMCHECK */
 };
 
 static inline void osc__side_open(osc__cursor *cursor, osc__side side, uintptr_t base)

@@ -8,6 +8,14 @@
 #include "osc/impl/state/team.h"
 #include "transports/region.h"
 
+/* An engine built with OSC_MEMCHECK must see every operation and flush, so it opens no gate. The
+ * macro changes no struct, and has no effect on other files than the one that calls osc_init. */
+#ifdef OSC_MEMCHECK
+#define OSC__CHECKS_MEMORY true
+#else
+#define OSC__CHECKS_MEMORY false
+#endif
+
 typedef struct osc__channel osc__channel;
 typedef struct osc__service osc__service;
 typedef struct osc__extent osc__extent;
@@ -37,6 +45,7 @@ typedef struct osc__member {
     uint64_t starts; /* epochs that this rank has started on it */
     osc__remote_region memory;
     osc__service *service; /* applies its fragments, from the first */
+    osc__list embargoes;   /* only with OSC_MEMCHECK */
 } osc__member;
 
 typedef enum osc__access {
@@ -113,8 +122,8 @@ static inline void osc__target_shut(osc__target *target)
 /* Call after a change to the access epoch, or to the busy targets. */
 static inline void osc__win_update_gate(osc_win *win)
 {
-    OSC__POKE(win->settled,
-              win->access != OSC__NO_ACCESS && win->busy.count == 0 && !OSC__PEEK(win->bereaved));
+    OSC__POKE(win->settled, !OSC__CHECKS_MEMORY && win->access != OSC__NO_ACCESS &&
+                                win->busy.count == 0 && !OSC__PEEK(win->bereaved));
 }
 
 static inline const char *osc__route_name(unsigned route)

@@ -82,7 +82,7 @@ static inline void osc__mark_idle_if_so(osc__channel *channel)
     osc__list_remove(&channel->deferred_link);
     osc__rank_set_remove(&win->busy, channel->rank);
     OSC__POKE(osc__target_of(win, channel->rank)->settled,
-              !is_dead && osc__rank_set_has(&win->admitted, channel->rank));
+              !OSC__CHECKS_MEMORY && !is_dead && osc__rank_set_has(&win->admitted, channel->rank));
     osc__win_update_gate(win);
 }
 

@@ -99,6 +99,8 @@ static inline void osc__open_gates(osc_win *win, int rank)
     osc__target *target = osc__target_of(win, rank);
 
     osc__rank_set_add(&win->admitted, rank);
+    if (OSC__CHECKS_MEMORY)
+        return;
     OSC__POKE(target->direct, target->base);
     OSC__POKE(target->settled, !osc__rank_set_has(&win->busy, rank));
 }
