@@ -3,7 +3,7 @@
 #ifndef OSC_SYNC_H
 #define OSC_SYNC_H
 
-#include "osc/impl/fast_path.h"
+#include "osc/impl/sync/fast_lock.h"
 
 /* Collective. Completes this rank's operations and those on its window, and lets it address every
  * rank. A fence opens an epoch only once an operation follows it: until then the window may be
@@ -50,12 +50,16 @@ static inline osc_status osc_test(osc_win *win, bool *done)
  * OSC_ERR_PEER_FAILED. A dead rank's shared locks are released. */
 static inline osc_status osc_lock(osc_win *win, int rank, osc_lock_kind kind, int mode)
 {
+    if (osc__try_lock(win, rank, kind, mode))
+        return OSC_OK;
     return OSC__TO_ENGINE(win, lock, win, rank, kind, mode);
 }
 
 /* Completes the operations on `rank` there, and releases its lock. */
 static inline osc_status osc_unlock(osc_win *win, int rank)
 {
+    if (osc__try_unlock(win, rank))
+        return OSC_OK;
     return OSC__TO_ENGINE(win, unlock, win, rank);
 }
 

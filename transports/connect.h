@@ -36,6 +36,15 @@ static inline bool osc__peer_can_cancel(const osc__peer *peer)
     return !osc__peer_may_share_memory(peer) && !peer->transport->rdma;
 }
 
+/* A fresh look, before UCX is given an address or a key that a death has made void. */
+static inline bool osc__peer_is_there(osc__peer *peer)
+{
+    osc__peer_watch(peer);
+    if (osc__liveness_is_dead(&peer->transport->liveness, peer->rank))
+        osc__peer_break(peer, "has died or cannot be reached");
+    return !peer->broken;
+}
+
 static inline void osc__peer_open_ring(osc__peer *peer, const osc__address *address)
 {
     osc__transport *transport = peer->transport;
@@ -62,7 +71,8 @@ OSC__COLD void osc__peer_open(osc__peer *peer)
     const bool is_self = peer->rank == transport->rank;
     ucp_ep_params_t params;
 
-    osc__peer_watch(peer);
+    if (!osc__peer_is_there(peer))
+        return;
     memset(&params, 0, sizeof params);
     params.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER |
                         UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;

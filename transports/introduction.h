@@ -71,8 +71,7 @@ OSC__COLD void osc__share_cause(osc__launcher *launcher, int culprit, osc__cause
         memcpy(mine.text, cause->text, strlen(cause->text));
     else
         osc__explain(cause, "rank %d could not start", culprit);
-    if (all != NULL &&
-        osc__launcher_allgather(launcher, &mine, all, sizeof mine, &ignored) == OSC_OK &&
+    if (osc__launcher_allgather(launcher, &mine, all, sizeof mine, &ignored) == OSC_OK && all != NULL &&
         launcher->rank != culprit)
         osc__explain(cause, "rank %d could not start: %.360s", culprit, all[culprit].text);
     free(all);
@@ -85,13 +84,17 @@ static inline osc_status osc__gather_records(osc__launcher *launcher, osc_status
 {
     osc__greeting *greeting = (osc__greeting *)mine;
 
+    *all = (char *)calloc((size_t)launcher->size, bytes);
+    if (*all == NULL && status == OSC_OK)
+        status = OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for %d addresses", launcher->size);
     memset(greeting, 0, sizeof *greeting);
     greeting->dialect = osc__own_dialect();
     greeting->status = (uint8_t)status;
-    *all = (char *)calloc((size_t)launcher->size, bytes);
-    if (*all == NULL)
-        return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for %d addresses", launcher->size);
     status = osc__launcher_allgather(launcher, mine, *all, bytes, cause);
+    if (*all == NULL) {
+        osc__share_cause(launcher, launcher->rank, cause);
+        return OSC_ERR_NO_MEMORY;
+    }
     for (int rank = 0; rank < launcher->size && status == OSC_OK; rank++) {
         const osc__greeting *theirs = (const osc__greeting *)(void *)(*all + (size_t)rank * bytes);
 
@@ -104,7 +107,8 @@ static inline osc_status osc__gather_records(osc__launcher *launcher, osc_status
     return status;
 }
 
-/* Returns OSC_OK on every rank, or on none. */
+/* Returns OSC_OK on every rank, or on none. It is also the first exchange, as only its size is the
+ * same in every version. */
 static inline osc_status osc__agree(osc__launcher *launcher, osc_status status, osc__cause *cause)
 {
     osc__greeting mine;

@@ -22,7 +22,7 @@ OSC__COLD void osc__pronounce_dead(osc__peer *peer)
     osc__transport *transport = peer->transport;
 
     for (int i = 0; i < OSC__LAST_POLLS; i++)
-        if (ucp_worker_progress(transport->worker.handle) + osc__receive_from_rings(transport) == 0)
+        if (osc__receive_from_ucx(transport) + osc__receive_from_rings(transport) == 0)
             break;
     peer->died_at = osc__now();
     OSC__RELEASE(peer->dead, true);
@@ -36,10 +36,17 @@ OSC__COLD void osc__pronounce_dead(osc__peer *peer)
 
 OSC__COLD void osc__bury_broken_peers(osc__transport *transport)
 {
+    const double now = osc__now();
+
     transport->any_broken = false;
-    for (int rank = 0; rank < transport->size; rank++)
-        if (transport->peers[rank].broken && !transport->peers[rank].dead)
-            osc__pronounce_dead(&transport->peers[rank]);
+    for (int rank = 0; rank < transport->size; rank++) {
+        osc__peer *peer = &transport->peers[rank];
+
+        if (peer->broken && now < peer->spared_until)
+            transport->any_broken = true;
+        else if (peer->broken && !peer->dead)
+            osc__pronounce_dead(peer);
+    }
 }
 
 static inline void osc__roll_call(osc__transport *transport)
@@ -67,7 +74,7 @@ static inline bool osc__transport_poll(osc__transport *transport)
     bool worked = osc__receive_from_rings(transport);
 
     if (osc__ucx_is_due(transport, poll))
-        worked |= ucp_worker_progress(transport->worker.handle) != 0;
+        worked |= osc__receive_from_ucx(transport);
     OSC__FOR_EACH (link, &transport->backlogged)
         worked |= osc__send_backlog(OSC__ITEM(link, osc__peer, backlog_link));
     if (poll % OSC__POLLS_PER_ROUND == 0)

@@ -8,7 +8,8 @@ static inline void osc__deliver(osc__peer *peer, const char *message, size_t byt
 {
     const osc__receiver *receiver = &peer->transport->receiver;
 
-    receiver->on_message(receiver->context, peer, message, bytes);
+    if (OSC__LIKELY(!peer->is_severed))
+        receiver->on_message(receiver->context, peer, message, bytes);
 }
 
 static inline uint32_t osc__envelope_number(const char *enveloped)
@@ -29,8 +30,9 @@ OSC__COLD void osc__keep_early_envelope(osc__peer *peer, const char *enveloped, 
 {
     osc__parcel *parcel = osc__parcel_make(peer, bytes);
 
+    peer->transport->any_held_back = true;
     if (parcel == NULL) {
-        osc__peer_sever_for_memory(peer);
+        peer->is_severed = true;
         return;
     }
     memcpy(osc__parcel_contents(parcel), enveloped, bytes);
@@ -72,7 +74,9 @@ static inline void osc__receive_envelope(osc__transport *transport, const char *
         return;
     }
     transport->ucx_carries_data = true;
-    if (OSC__UNLIKELY(envelope.number != peer->envelopes_received)) {
+    /* An answer would connect, and UCX 1.13 crashes if that happens inside its handler. */
+    if (OSC__UNLIKELY(envelope.number != peer->envelopes_received ||
+                      (peer->endpoint == NULL && !peer->broken))) {
         osc__keep_early_envelope(peer, enveloped, bytes);
         return;
     }
@@ -90,6 +94,29 @@ static inline ucs_status_t osc__on_active_message(void *transport, const void *h
     if ((params->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) == 0)
         osc__receive_envelope((osc__transport *)transport, (const char *)data, bytes);
     return UCS_OK;
+}
+
+OSC__COLD void osc__deliver_held_back(osc__transport *transport)
+{
+    transport->any_held_back = false;
+    for (int rank = 0; rank < transport->size; rank++) {
+        osc__peer *peer = &transport->peers[rank];
+
+        if (peer->is_severed && !peer->broken) /* there was no memory to keep an envelope */
+            osc__peer_sever_for_memory(peer);
+        while (osc__deliver_early_envelope(peer))
+            (void)osc__peer_connect(peer); /* so that its next need not wait */
+    }
+}
+
+/* True if anything happened. */
+static inline bool osc__receive_from_ucx(osc__transport *transport)
+{
+    const bool worked = ucp_worker_progress(transport->worker.handle) != 0;
+
+    if (OSC__UNLIKELY(transport->any_held_back))
+        osc__deliver_held_back(transport);
+    return worked;
 }
 
 OSC__COLD void osc__find_new_writers(osc__transport *transport)

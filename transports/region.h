@@ -5,10 +5,13 @@
 
 #include "transports/worker.h"
 
+#include <sys/shm.h>
+
 typedef struct osc__region {
     char *base;
     ucp_mem_h handle; /* NULL while the region is closed */
-    void *key;
+    bool is_file;     /* in /dev/shm, which may have no room for a page that was given back */
+    void *key;        /* the id of its System V segment, or -1; then UCX's key */
     size_t key_bytes;
 } osc__region;
 
@@ -21,11 +24,55 @@ typedef struct osc__remote_region {
 
 static inline void osc__region_close(osc__worker *worker, osc__region *region)
 {
-    if (region->key != NULL)
-        ucp_rkey_buffer_release(region->key);
+    free(region->key);
     if (region->handle != NULL)
         ucp_mem_unmap(worker->context, region->handle);
     memset(region, 0, sizeof *region);
+}
+
+/* UCX does not say what it has allocated, but the kernel does. Returns the id of the region's
+ * System V segment, or -1. */
+static inline int osc__region_identify(osc__region *region)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char line[512], start[24];
+    int segment = -1;
+
+    if (maps == NULL)
+        return segment;
+    (void)snprintf(start, sizeof start, "%08zx-", (size_t)(uintptr_t)region->base);
+    while (fgets(line, sizeof line, maps) != NULL) {
+        const char *device = strchr(line, ':'), *inode = device != NULL ? strchr(device, ' ') : NULL;
+
+        if (!osc__starts_with(line, start) || inode == NULL)
+            continue;
+        if (strstr(inode, " /SYSV") != NULL)
+            segment = (int)strtol(inode, NULL, 10);
+        else
+            region->is_file = strchr(inode, '/') != NULL;
+        break;
+    }
+    (void)fclose(maps);
+    return segment;
+}
+
+static inline ucs_status_t osc__region_make_key(osc__worker *worker, osc__region *region,
+                                                int segment)
+{
+    void *packed;
+    size_t bytes;
+    const ucs_status_t reason = ucp_rkey_pack(worker->context, region->handle, &packed, &bytes);
+
+    if (reason != UCS_OK)
+        return reason;
+    region->key_bytes = sizeof segment + bytes;
+    region->key = malloc(region->key_bytes);
+    if (region->key != NULL) {
+        memcpy(region->key, &segment, sizeof segment);
+        memcpy((char *)region->key + sizeof segment, packed, bytes);
+    }
+    ucp_rkey_buffer_release(packed);
+    return region->key != NULL ? UCS_OK : UCS_ERR_NO_MEMORY;
 }
 
 /* Registers the memory at `base`; given NULL, allocates zeroed memory that neighbours can map. */
@@ -49,15 +96,33 @@ static inline osc_status osc__region_open(osc__worker *worker, void *base, size_
         region->handle = NULL;
     if (reason == UCS_OK)
         reason = ucp_mem_query(region->handle, &attributes);
-    if (reason == UCS_OK)
-        reason = ucp_rkey_pack(worker->context, region->handle, &region->key, &region->key_bytes);
+    if (reason == UCS_OK) {
+        region->base = (char *)(base != NULL ? base : attributes.address);
+        reason =
+            osc__region_make_key(worker, region, base != NULL ? -1 : osc__region_identify(region));
+    }
     if (reason != UCS_OK) {
         osc__region_close(worker, region);
         return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "UCX cannot %s %zu bytes: %s",
                          base == NULL ? "allocate" : "register", bytes, ucs_status_string(reason));
     }
-    region->base = (char *)(base != NULL ? base : attributes.address);
     return OSC_OK;
+}
+
+/* UCX crashes on the key of a segment that has gone with its owner, so it is held meanwhile. */
+static inline ucs_status_t osc__unpack_key(ucp_ep_h endpoint, const void *key, ucp_rkey_h *unpacked)
+{
+    int segment;
+
+    memcpy(&segment, key, sizeof segment);
+    const void *held = segment >= 0 ? shmat(segment, NULL, SHM_RDONLY) : NULL;
+    if ((intptr_t)held == -1)
+        return UCS_ERR_UNREACHABLE;
+    const ucs_status_t reason =
+        ucp_ep_rkey_unpack(endpoint, (const char *)key + sizeof segment, unpacked);
+    if (held != NULL)
+        (void)shmdt(held);
+    return reason;
 }
 
 /* The mapping lasts until the region is closed here, even if its owner dies. */
@@ -65,7 +130,7 @@ static inline ucs_status_t osc__remote_region_open(ucp_ep_h endpoint, const void
                                                    uint64_t address, osc__remote_region *region)
 {
     void *mapping;
-    ucs_status_t reason = ucp_ep_rkey_unpack(endpoint, key, &region->key);
+    ucs_status_t reason = osc__unpack_key(endpoint, key, &region->key);
 
     region->address = address;
     region->mapping = NULL;

@@ -13,7 +13,7 @@ extern FILE *osc__open_memstream(char **text, size_t *bytes) __asm__("open_memst
 #endif
 
 typedef struct osc__resources {
-    bool shared_memory, tcp;
+    bool shared_memory, cross_memory, tcp;
     bool rdma;             /* hardware that reads and writes remote memory */
     char tcp_devices[256]; /* separated by commas */
     char names[512];       /* "transport/device", separated by commas */
@@ -45,6 +45,8 @@ static inline void osc__resources_add(osc__resources *resources, const char *nam
     }
     if (osc__starts_with(name, "sysv/") || osc__starts_with(name, "posix/"))
         resources->shared_memory = true;
+    if (osc__starts_with(name, "cma/"))
+        resources->cross_memory = true;
     if (osc__starts_with(name, "rc_") || osc__starts_with(name, "dc_") ||
         osc__starts_with(name, "srd/") || osc__starts_with(name, "ugni_rdma/"))
         resources->rdma = true;

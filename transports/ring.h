@@ -8,6 +8,8 @@
 
 #include "osc/base/compiler.h"
 
+#include <string.h>
+
 enum {
     OSC__RING_SLOTS = 127, /* with the reader's line, two pages */
     OSC__SLOT_BYTES = 56,
@@ -32,6 +34,9 @@ typedef struct osc__ring_end {
     uint32_t capacity; /* of the bulk area: a power of two, at least twice the longest message */
     uint32_t slot, messages, bulk;
     uint32_t seen_messages_read, seen_bulk_read; /* spares the writer the reader's cache line */
+    /* A short message is put together here. Built in its slot, it would lose the line to the
+     * polling reader between one store and the next. */
+    char draft[OSC__SLOT_BYTES];
 } osc__ring_end;
 
 /* The bulk count at the start of the next message, which never straddles the area's end. */
@@ -78,15 +83,17 @@ static inline char *osc__ring_reserve(osc__ring_end *writer, size_t bytes)
         if (!osc__ring_seems_to_fit(writer, bytes))
             return NULL;
     }
-    return osc__ring_place(writer, bytes);
+    return bytes <= OSC__SLOT_BYTES ? writer->draft : osc__ring_place(writer, bytes);
 }
 
 static inline void osc__ring_publish(osc__ring_end *writer, size_t bytes)
 {
     osc__slot *slot = &writer->ring->slots[writer->slot];
 
-    slot->bytes = (uint32_t)bytes;
     osc__ring_step(writer, bytes);
+    if (bytes <= OSC__SLOT_BYTES)
+        memcpy(slot->data, writer->draft, sizeof slot->data);
+    slot->bytes = (uint32_t)bytes;
     OSC__RELEASE(slot->turn, writer->messages);
 }
 

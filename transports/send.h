@@ -23,18 +23,29 @@ static inline void osc__send_bare_envelope(osc__peer *peer, const osc__envelope 
         ucp_request_free(request);
 }
 
+#define OSC__SEVERING_SECONDS 0.25
+
 /* Gives up on a live peer whose conversation cannot go on, and tells it so that it does not wait.
  */
 OSC__COLD void osc__peer_sever(osc__peer *peer, const char *fate)
 {
-    if (osc__peer_connect(peer))
+    if (osc__peer_connect(peer)) {
         osc__send_bare_envelope(peer, &peer->transport->sever_envelope);
+        peer->spared_until = osc__now() + OSC__SEVERING_SECONDS;
+    }
     osc__peer_break(peer, fate);
+    peer->is_severed = true;
 }
 
+/* A third rank could wait for ever on two that had parted, so this one parts with all. */
 OSC__COLD void osc__peer_sever_for_memory(osc__peer *peer)
 {
-    osc__peer_sever(peer, "was cut off, because this rank had no memory left for a message");
+    osc__transport *transport = peer->transport;
+
+    for (int rank = 0; rank < transport->size; rank++)
+        if (rank != transport->rank || rank == peer->rank)
+            osc__peer_sever(&transport->peers[rank],
+                            "was cut off, because this rank had no memory left for a message");
 }
 
 /* Wakes a connected neighbour that sleeps until `event`. An envelope does that, since UCX's

@@ -23,6 +23,9 @@ typedef struct osc__card {
 /* A key holds some tens of bytes for each memory domain. */
 enum { OSC__MAILBOX_KEY_BYTES = 256 };
 
+/* A worker's address holds some tens of bytes for each device and transport. */
+enum { OSC__MOST_WORKER_BYTES = 16 << 10 };
+
 static inline osc_status osc__transport_make_peers(osc__transport *transport, osc__cause *cause)
 {
     const size_t size = (size_t)transport->size;
@@ -93,6 +96,11 @@ static inline osc_status osc__transport_read_cards(osc__transport *transport,
                              "rank %d and rank 0 disagree on use_rdma (OSC_USE_RDMA): set it to "
                              "always on every rank or on none",
                              rank);
+        if (card->worker_bytes > OSC__MOST_WORKER_BYTES)
+            return OSC__FAIL(cause, OSC_ERR_LIMIT,
+                             "rank %d's UCX address has over %d bytes: name fewer devices in "
+                             "UCX_NET_DEVICES",
+                             rank, OSC__MOST_WORKER_BYTES);
         transport->rdma &= card->rma != 0;
         transport->presences[rank] = card->presence;
         transport->peers[rank].neighbour_index =
@@ -124,20 +132,20 @@ static inline osc_status osc__transport_exchange_addresses(osc__transport *trans
     const osc__worker *worker = &transport->worker;
     const osc__region *mailbox = &transport->mailbox;
     const osc_status opened = osc__transport_open_mailbox(transport, cause);
-    osc__address *address = (osc__address *)calloc(1, transport->address_stride);
+    struct { /* on the stack, since a rank without it could not tell the others so */
+        osc__address head;
+        char rest[OSC__MOST_WORKER_BYTES + OSC__MAILBOX_KEY_BYTES];
+    } address;
 
-    if (address == NULL)
-        return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for this rank's address");
-    address->worker_bytes = worker->address_bytes;
-    memcpy(address + 1, worker->address, worker->address_bytes);
+    memset(&address, 0, transport->address_stride);
+    address.head.worker_bytes = worker->address_bytes;
+    memcpy(address.rest, worker->address, worker->address_bytes);
     if (mailbox->base != NULL && mailbox->key_bytes <= OSC__MAILBOX_KEY_BYTES) {
-        address->mailbox = (uintptr_t)mailbox->base;
-        memcpy((char *)(address + 1) + worker->address_bytes, mailbox->key, mailbox->key_bytes);
+        address.head.mailbox = (uintptr_t)mailbox->base;
+        memcpy(address.rest + worker->address_bytes, mailbox->key, mailbox->key_bytes);
     }
-    const osc_status status = osc__gather_records(
-        launcher, opened, address, transport->address_stride, &transport->addresses, cause);
-    free(address);
-    return status;
+    return osc__gather_records(launcher, opened, &address, transport->address_stride,
+                               &transport->addresses, cause);
 }
 
 /* Connects to the next rank, which every barrier does anyway. So a UCX_TLS that cannot join the job
@@ -160,11 +168,11 @@ static inline osc_status osc__transport_reach_out(osc__transport *transport, osc
                      next->neighbour_index >= 0 ? " or sm" : "");
 }
 
-/* `transport` starts zeroed, and is closed by the caller even if this fails. `status` says how this
- * rank has fared so far: a failure on one rank becomes a failure on all. */
+/* `transport` starts zeroed, and is closed by the caller even if this fails. A failure on one rank
+ * becomes a failure on all. */
 static inline osc_status osc__transport_open(osc__transport *transport, osc__launcher *launcher,
                                              const osc__transport_options *options,
-                                             osc_status status, osc__cause *cause)
+                                             osc__cause *cause)
 {
     osc__card card;
     char *cards = NULL;
@@ -176,8 +184,7 @@ static inline osc_status osc__transport_open(osc__transport *transport, osc__lau
     osc__pool_init(&transport->small_parcels, sizeof(osc__parcel) + OSC__SMALL_PARCEL, 1024);
     osc__pool_init(&transport->large_parcels, sizeof(osc__parcel) + OSC__LARGE_PARCEL, 32);
     memset(&card, 0, sizeof card);
-    if (status == OSC_OK)
-        status = osc__transport_open_locally(transport, options, &card, cause);
+    osc_status status = osc__transport_open_locally(transport, options, &card, cause);
     status = osc__gather_records(launcher, status, &card, sizeof card, &cards, cause);
     if (status == OSC_OK)
         status = osc__transport_read_cards(transport, (const osc__card *)(void *)cards, cause);

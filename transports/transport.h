@@ -28,13 +28,16 @@ enum { OSC__ENVELOPE_WAKE, OSC__ENVELOPE_SEVER };
 typedef struct osc__peer {
     osc__transport *transport;
     int rank;
-    bool broken; /* nothing more is sent; a poll will pronounce it dead */
-    bool dead;   /* all that it sent has been delivered. May be read without the user's lock. */
+    bool broken;     /* nothing more is sent; a poll will pronounce it dead */
+    bool dead;       /* all that it sent has been delivered. May be read without the user's lock. */
+    bool is_severed; /* one of its messages was lost here, so no later one is delivered */
     double died_at;
+    double spared_until; /* a severed peer is not hung up on before it can have been told */
     const char *fate; /* completes "rank 3 ..." */
 
-    ucp_ep_h endpoint;   /* made on first use */
-    int neighbour_index; /* among the ranks of this host, or -1 */
+    ucp_ep_h endpoint;    /* made on first use */
+    int neighbour_index;  /* among the ranks of this host, or -1 */
+    bool bars_cross_copy; /* the kernel has refused one */
     osc__remote_region mailbox;
     osc__ring_end writer, reader;
     uint32_t envelopes_sent, envelopes_received;
@@ -79,6 +82,7 @@ struct osc__transport {
 
     bool ucx_carries_data; /* and not just wake-ups, so it is polled often */
     bool any_broken;
+    bool any_held_back; /* envelopes, until UCX's handler has returned */
     unsigned polls;
     osc__liveness liveness;
     bool liveness_is_open;

@@ -111,7 +111,12 @@ static inline osc_status osc__worker_open(osc__worker *worker, const osc__resour
     }
     if (reason == UCS_OK)
         reason = osc__worker_create(worker, receive, receiver);
-    return reason == UCS_OK ? OSC_OK : osc__fail_ucx(cause, reason, "make a worker");
+    if (reason == UCS_OK)
+        return OSC_OK;
+    return osc__fail_ucx(cause, reason,
+                         resources->shared_memory
+                             ? "make a worker (see whether /dev/shm is full, or kernel.shmmni low)"
+                             : "make a worker");
 }
 
 #endif

@@ -41,6 +41,20 @@ static inline void osc__rank_set_remove(osc__rank_set *set, int rank)
     set->words[(unsigned)rank / 64] &= ~osc__rank_bit(rank);
 }
 
+/* For an empty set. */
+static inline void osc__rank_set_become(osc__rank_set *set, int rank)
+{
+    set->count = 1;
+    set->words[(unsigned)rank / 64] = osc__rank_bit(rank);
+}
+
+/* For a set of `rank` alone. */
+static inline void osc__rank_set_empty_of(osc__rank_set *set, int rank)
+{
+    set->count = 0;
+    set->words[(unsigned)rank / 64] = 0;
+}
+
 /* The least member that is at least `from`, or -1. */
 static inline int osc__rank_set_next(const osc__rank_set *set, int from)
 {

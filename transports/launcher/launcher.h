@@ -150,8 +150,9 @@ static inline osc_status osc__launcher_open(osc__launcher *launcher, const osc_b
 static inline osc_status osc__launcher_gather_custom(const osc_bootstrap *custom, const void *mine,
                                                      void *all, size_t bytes, osc__cause *cause)
 {
+    if (all == NULL && bytes > 0)
+        return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for the bootstrap's allgather");
     const osc_status status = custom->allgather(custom->context, mine, all, bytes);
-
     if (status == OSC_OK)
         return OSC_OK;
     return OSC__FAIL(cause, status, "the bootstrap's allgather failed: %s",
@@ -169,7 +170,7 @@ static inline osc_status osc__launcher_gather_stored(osc__launcher *launcher, co
         pmi1 ? osc__pmi1_publish(&launcher->via.pmi1, round, mine, bytes, limit, cause)
              : osc__pmix_publish(&launcher->via.pmix, round, mine, bytes, limit, cause);
 
-    for (int rank = 0; rank < launcher->size && status == OSC_OK && bytes > 0; rank++) {
+    for (int rank = 0; rank < launcher->size && status == OSC_OK && all != NULL && bytes > 0; rank++) {
         uint8_t *theirs = all + (size_t)rank * bytes;
 
         if (rank != launcher->rank)
@@ -179,7 +180,8 @@ static inline osc_status osc__launcher_gather_stored(osc__launcher *launcher, co
     return status;
 }
 
-/* Collective. `all` receives `bytes_each` from every rank, in rank order. */
+/* Collective. `all` receives `bytes_each` from every rank, in rank order. A rank that has no
+ * memory for that gives NULL, and is still heard, except through the program's own bootstrap. */
 static inline osc_status osc__launcher_allgather(osc__launcher *launcher, const void *mine,
                                                  void *all, size_t bytes_each, osc__cause *cause)
 {
@@ -193,7 +195,7 @@ static inline osc_status osc__launcher_allgather(osc__launcher *launcher, const 
     } else {
         if (launcher->size > 1)
             status = osc__launcher_gather_stored(launcher, mine, (uint8_t *)all, bytes_each, cause);
-        if (bytes_each > 0)
+        if (all != NULL && bytes_each > 0)
             memmove((uint8_t *)all + (size_t)launcher->rank * bytes_each, mine, bytes_each);
     }
     launcher->out_of_step = status != OSC_OK;

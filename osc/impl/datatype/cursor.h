@@ -293,26 +293,32 @@ OSC__INLINE size_t osc__list_walk_close(const osc__list_walk *walk, osc__cursor 
     return walk->done;
 }
 
-/* Whether every element in the first `bytes` data bytes lies in one block, at a multiple of
- * `element_bytes`, which is a power of two. */
-static inline bool osc__layout_is_aligned(const osc__layout *layout, uintptr_t base, size_t bytes,
-                                          size_t element_bytes)
+/* Whether every element in the next `bytes` bytes lies in one block, at a multiple of
+ * `element_bytes`, which is a power of two. Uses the cursor up. */
+static inline bool osc__cursor_is_aligned(osc__cursor *cursor, size_t bytes, size_t element_bytes)
 {
     uintptr_t bits = 0;
-    osc__cursor cursor;
 
-    osc__cursor_open(&cursor, layout, base);
     while (bytes != 0 && (bits & (element_bytes - 1)) == 0) {
-        osc__cursor_settle(&cursor);
-        size_t width = osc__min(cursor.left, bytes);
-        size_t count =
-            osc__rows_within(bytes, width, osc__cursor_count_rows(&cursor, width, bytes));
-        osc__rows rows = osc__cursor_pass_rows(&cursor, width, count);
+        osc__cursor_settle(cursor);
+        size_t width = osc__min(cursor->left, bytes);
+        size_t count = osc__rows_within(bytes, width, osc__cursor_count_rows(cursor, width, bytes));
+        osc__rows rows = osc__cursor_pass_rows(cursor, width, count);
 
         bits |= rows.at | width | (count > 1 ? (uintptr_t)rows.stride : 0);
         bytes -= count * width;
     }
     return (bits & (element_bytes - 1)) == 0;
+}
+
+/* The same for the first `bytes` data bytes of a layout. */
+static inline bool osc__layout_is_aligned(const osc__layout *layout, uintptr_t base, size_t bytes,
+                                          size_t element_bytes)
+{
+    osc__cursor cursor;
+
+    osc__cursor_open(&cursor, layout, base);
+    return osc__cursor_is_aligned(&cursor, bytes, element_bytes);
 }
 
 #endif

@@ -58,6 +58,7 @@ static inline void osc__win_lose(osc_win *win, const osc__peer *peer)
             continue;
         OSC__POKE(win->bereaved, true);
         OSC__POKE(win->settled, false);
+        OSC__POKE(win->locks_inline, false);
         osc__target_shut(target);
         if (target->channel != NULL)
             osc__channel_abandon(target->channel);

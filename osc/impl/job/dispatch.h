@@ -29,7 +29,7 @@ static inline bool osc__on_window_message(osc__job *job, osc__peer *from, const 
         return false;
     memcpy(&header, message, sizeof header);
     osc_win *win = osc__win_with_id(job, header.window);
-    if (win != NULL && (header.rank >= (uint32_t)win->group.size || win->control == NULL ||
+    if (win != NULL && (header.rank >= (uint32_t)win->group.size ||
                         win->group.members[header.rank] != from->rank))
         return false;
     if (OSC__UNLIKELY(header.kind == OSC__FAREWELL))
@@ -37,7 +37,7 @@ static inline bool osc__on_window_message(osc__job *job, osc__peer *from, const 
     if (win == NULL)
         return true;
     if (header.kind == OSC__FRAGMENT)
-        return osc__on_fragment(win, from, header, message, bytes);
+        return win->control != NULL && osc__on_fragment(win, from, header, message, bytes);
     osc__channel *channel = osc__target_of(win, (int)header.rank)->channel;
     return channel != NULL &&
            (header.kind == OSC__REPLY ? osc__channel_on_reply(channel, message, bytes)

@@ -33,6 +33,8 @@ static inline osc_status osc__free_open_windows(osc__call *call)
     OSC__FOR_EACH (link, &job->windows) {
         osc_win *win = OSC__ITEM(link, osc_win, link);
 
+        if (win->is_orphan)
+            continue;
         status = osc__worse(status, osc__win_close(call, win));
         if (status == OSC_ERR_TIMEOUT)
             return status;

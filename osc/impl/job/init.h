@@ -6,15 +6,15 @@
 #include "osc/impl/job/entries.h"
 #include "osc/impl/memcheck/entries.h"
 
-/* `status` says how this rank has fared so far. */
-static inline osc_status osc__job_join(osc__job *job, osc_status status, osc__cause *cause)
+static inline osc_status osc__job_join(osc__job *job, osc__cause *cause)
 {
     const osc__transport_options options = {job->settings.options.use_rdma,
                                             job->settings.silence_limit,
                                             {osc__on_message, osc__on_death, job}};
 
-    OSC__TRY(osc__transport_open(&job->transport, &job->launcher, &options, status, cause));
-    status = osc__job_furnish(job, cause);
+    OSC__TRY(osc__agree(&job->launcher, OSC_OK, cause));
+    OSC__TRY(osc__transport_open(&job->transport, &job->launcher, &options, cause));
+    osc_status status = osc__job_furnish(job, cause);
     if (status == OSC_OK)
         status = osc__transport_reach_out(&job->transport, cause);
     if (status == OSC_OK && job->settings.options.progress_thread != OSC_NEVER)
@@ -35,23 +35,30 @@ OSC__COLD void osc__log_start(const osc__job *job)
                       ucp_get_version_string(), transport->resources.names);
 }
 
-/* Bad settings do not stop this rank from meeting the others, which would wait for it. */
-static inline osc_status osc__job_start(osc__job *job, osc_status status, int *rank,
-                                        osc__cause *cause)
+/* A rank that cannot even begin still meets the others, which would wait for it. */
+OSC__COLD void osc__decline_to_start(const osc_options *options, osc_status status, int *rank,
+                                     const osc__cause *cause)
+{
+    osc__launcher launcher;
+    osc__cause told = *cause;
+
+    if (osc__launcher_open(&launcher, options->bootstrap, 0, &told) == OSC_OK) {
+        *rank = launcher.rank;
+        (void)osc__agree(&launcher, status, &told);
+    }
+    osc__launcher_close(&launcher);
+}
+
+static inline osc_status osc__job_start(osc__job *job, int *rank, osc__cause *cause)
 {
     const osc_options *options = &job->settings.options;
-    osc__cause launch_cause;
-    const osc_status launched = osc__launcher_open(&job->launcher, options->bootstrap,
-                                                   status == OSC_OK ? options->timeout : 0,
-                                                   status == OSC_OK ? cause : &launch_cause);
 
-    if (launched != OSC_OK)
-        return status != OSC_OK ? status : launched;
+    OSC__TRY(osc__launcher_open(&job->launcher, options->bootstrap, options->timeout, cause));
     *rank = job->launcher.rank;
     osc__engine_init(&job->engine);
     if (OSC__CHECKS_MEMORY)
         osc__engine_add_memcheck(&job->engine);
-    return osc__job_join(job, status, cause);
+    return osc__job_join(job, cause);
 }
 
 static inline osc_status osc__init(const osc_options *options, osc_team **world)
@@ -66,8 +73,10 @@ static inline osc_status osc__init(const osc_options *options, osc_team **world)
         status = OSC__FAIL(&cause, OSC_ERR_ARG, "`world` is NULL: pass the address of a handle");
     else if (job == NULL)
         status = OSC__FAIL(&cause, OSC_ERR_NO_MEMORY, "no memory for the job");
+    if (status == OSC_OK)
+        status = osc__job_start(job, &rank, &cause);
     else
-        status = osc__job_start(job, status, &rank, &cause);
+        osc__decline_to_start(&settings.options, status, &rank, &cause);
     if (status == OSC_OK) {
         osc__log_start(job);
         *world = job->world;

@@ -78,10 +78,12 @@ static inline void osc__contact_clear(osc__contact *contact)
     free(contact->segments);
 }
 
-/* Undoes as much as was done. The program's windows are gone. */
+/* Undoes as much as was done. Of the program's windows, only orphans are left. */
 static inline void osc__job_delete(osc__job *job)
 {
     osc__thread_stop(job);
+    OSC__FOR_EACH (link, &job->windows)
+        osc__win_delete(OSC__ITEM(link, osc_win, link));
     osc__win_delete(job->own_window);
     for (osc__list *link; (link = osc__list_pop(&job->teams)) != NULL;)
         free(OSC__ITEM(link, osc_team, link));

@@ -13,7 +13,7 @@
 enum {
     OSC__STORE_SPINS = 64, /* a microsecond or two, before the transport is disturbed */
     OSC__RING_SPINS = 256,
-    OSC__NETWORK_SPINS = 64,
+    OSC__NETWORK_SPINS = 256,
     OSC__TURNS_PER_CLOCK = 256
 };
 

@@ -166,9 +166,13 @@ static inline bool osc__give_pages_back(char *start, size_t bytes)
            (errno == EINVAL && osc__madvise(start, bytes, OSC__MADV_DONTNEED) == 0);
 }
 
-static inline void osc__arena_wipe(const osc__arena *arena, char *start, size_t bytes)
+static inline void osc__arena_wipe(const osc__arena *arena, const osc__extent *extent)
 {
-    if (bytes > OSC__WIPE_BY_HAND && !arena->is_pinned) {
+    char *start = osc__extent_base(extent);
+    size_t bytes = osc__extent_bytes(extent);
+
+    if (bytes > OSC__WIPE_BY_HAND && !arena->is_pinned &&
+        !arena->segments[extent->segment].is_file) {
         const size_t page = (size_t)sysconf(_SC_PAGESIZE);
         const size_t head = osc__round_up((uintptr_t)start, page) - (uintptr_t)start;
         const size_t middle = (bytes - head) / page * page;
@@ -204,7 +208,7 @@ static inline void osc__arena_give(osc__arena *arena, osc__extent *extent)
 {
     if (extent == NULL)
         return;
-    osc__arena_wipe(arena, osc__extent_base(extent), osc__extent_bytes(extent));
+    osc__arena_wipe(arena, extent);
     if (osc__extent_is_free(extent->after))
         osc__extent_absorb_next(extent);
     if (osc__extent_is_free(extent->before)) {

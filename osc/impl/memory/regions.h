@@ -81,6 +81,17 @@ static inline bool osc__regions_cover(void *const *regions, uintptr_t start, siz
     return true;
 }
 
+/* The size of all the regions that overlap start..end. It recurses as deep as the tree is. */
+static inline size_t osc__regions_bytes(void *const *regions, uintptr_t start, uintptr_t end)
+{
+    const osc__range *range = start < end ? osc__tree_find(regions, start, end) : NULL;
+
+    if (range == NULL)
+        return 0;
+    return range->end - range->start + osc__regions_bytes(regions, start, range->start) +
+           osc__regions_bytes(regions, range->end, end);
+}
+
 /* For a layout whose gaps may lie between regions. */
 static inline bool osc__regions_cover_blocks(void *const *regions, const osc__layout *layout,
                                              uintptr_t base, size_t bytes)

@@ -3,8 +3,7 @@
 #ifndef OSC_IMPL_MESSAGE_APPLY_H
 #define OSC_IMPL_MESSAGE_APPLY_H
 
-#include "osc/impl/fast_path.h"
-#include "osc/impl/message/service.h"
+#include "osc/impl/message/burst.h"
 #include "osc/impl/sync/claims.h"
 #include "osc/impl/window/bounds.h"
 
@@ -170,6 +169,17 @@ static inline void osc__answer_with_piece(osc__serving *serving, osc__record pie
     osc__send_commit(service->peer, bytes);
 }
 
+/* Also checks the alignment that CPU atomics need, unless the transfer has been refused. */
+static inline bool osc__update_piece_is_sound(const osc__service *service, osc__record piece)
+{
+    if (!osc__update_is_sound(service->win, piece))
+        return false;
+    if (service->guard.stripes != NULL || service->verdict.status != OSC_OK)
+        return true;
+    osc__cursor ahead = service->cursor;
+    return osc__cursor_is_aligned(&ahead, piece.bytes, osc__element_bytes(piece.element));
+}
+
 static inline osc__outcome osc__apply_piece(osc__serving *serving, osc__record piece,
                                             const char *payload, bool is_last)
 {
@@ -178,7 +188,7 @@ static inline osc__outcome osc__apply_piece(osc__serving *serving, osc__record p
 
     if (piece.offset > OSC__FETCH || piece.bytes == 0 || piece.bytes > service->left ||
         reply > osc__service_longest_reply(service) ||
-        (piece.offset >= OSC__ACCUMULATE && !osc__update_is_sound(service->win, piece)))
+        (piece.offset >= OSC__ACCUMULATE && !osc__update_piece_is_sound(service, piece)))
         return OSC__MALFORMED;
     service->left -= piece.bytes;
     if (service->verdict.status != OSC_OK)
@@ -188,6 +198,24 @@ static inline osc__outcome osc__apply_piece(osc__serving *serving, osc__record p
     else
         osc__move_piece(service, piece, payload,
                         reply > 0 ? osc__serving_gather(serving, reply) : NULL);
+    return OSC__APPLIED;
+}
+
+static inline osc__outcome osc__apply_cross_copy(osc__serving *serving, osc__record record,
+                                                 const char *payload)
+{
+    const osc__service *service = serving->service;
+    osc__cross_order order;
+
+    if (record.bytes != sizeof order || record.op > OSC__GET)
+        return OSC__MALFORMED;
+    memcpy(&order, payload, sizeof order);
+    const bool went =
+        order.bytes <= OSC__CROSSING_ROUND && !service->is_locked_out &&
+        osc__win_owns_bytes(service->win, record.offset, order.bytes) &&
+        osc__cross_copy(service->peer, record.op == OSC__GET,
+                        (uintptr_t)service->win->base + record.offset, order.address, order.bytes);
+    *osc__serving_gather(serving, 1) = (char)went;
     return OSC__APPLIED;
 }
 
@@ -271,6 +299,8 @@ static inline osc__outcome osc__apply_other(osc__serving *serving, osc__record r
         return osc__apply_begin(serving->service, record, payload);
     case OSC__PIECE:
         return osc__apply_piece(serving, record, payload, is_last);
+    case OSC__CROSS_COPY:
+        return osc__apply_cross_copy(serving, record, payload);
     case OSC__LOCK:
         return osc__apply_lock(serving->service, record);
     case OSC__UNLOCK:
@@ -313,6 +343,8 @@ static inline osc__outcome osc__apply_records(osc__serving *serving, const char 
         if (OSC__UNLIKELY(outcome != OSC__APPLIED))
             break;
         at = payload + bytes;
+        if (at != end && record.kind <= OSC__ACCUMULATE)
+            at = osc__apply_burst(serving, record, at, end);
     }
     *next = at;
     return outcome;

@@ -41,6 +41,9 @@ struct osc__channel {
     unsigned rdma_issues;
     osc__refusal refusal; /* the first that no call has reported yet; its status is 0 otherwise */
 
+    bool was_locked_out; /* by a poisoned lock */
+    bool has_withdrawn;  /* its last request for the lock, whose refusal may yet arrive */
+
     osc__list deferred_link;
     pthread_t locker;
     osc__sent_types types;

@@ -101,6 +101,7 @@ static inline bool osc__channel_on_refusal(osc__channel *channel, const char *me
     memcpy(&refusal, message, sizeof refusal);
     if (refusal.status == OSC_OK || refusal.status > OSC_ERR_PROTOCOL)
         return false;
+    channel->was_locked_out |= refusal.status == OSC_ERR_PEER_FAILED;
     if (channel->refusal.status == OSC_OK &&
         (refusal.withheld == 0 || !osc__channel_next_landing_has_request(channel)))
         channel->refusal = refusal;
@@ -133,6 +134,8 @@ static inline void osc__channel_abandon(osc__channel *channel)
 
 static inline void osc__channel_free(osc__channel *channel)
 {
+    if (channel->win->job->lingering == channel)
+        channel->win->job->lingering = NULL;
     osc__channel_close_batch(channel);
     osc__channel_abandon(channel);
     osc__peer_forsake(channel->peer, &channel->local);

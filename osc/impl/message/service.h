@@ -49,7 +49,7 @@ OSC__COLD osc__service *osc__service_make(osc_win *win, int rank)
     service->win = win;
     service->rank = rank;
     service->peer = osc__win_peer(win, rank);
-    service->guard = osc__guard_for(win, win->group.rank, true);
+    service->guard = osc__guard_for(win, win->group.rank);
     osc__list_init(&service->parked);
     osc__list_init(&service->stalled_link);
     osc__peer_connect(service->peer);

@@ -6,14 +6,14 @@
 #ifndef OSC_IMPL_MESSAGE_TRANSFER_H
 #define OSC_IMPL_MESSAGE_TRANSFER_H
 
-#include "osc/impl/message/channel.h"
-#include "osc/impl/state/plan.h"
+#include "osc/impl/message/crossing.h"
 
 enum {
     OSC__SMALLEST_RING_PIECE = 4 << 10,
-    OSC__LARGEST_RING_PIECE = 32 << 10,
-    OSC__PACKED_PIECE = 64 << 10, /* the next is packed while this one travels */
-    OSC__LENT_PIECE = 256 << 10,
+    OSC__LARGEST_RING_PIECE = 16 << 10,
+    /* With their headers, these fill one and three of TCP's largest packets, and no more. */
+    OSC__PACKED_PIECE = 64896,
+    OSC__LENT_PIECE = 195840,
     OSC__SMALLEST_LOAN = 8 << 10,
     OSC__SMALLEST_PART = 64 /* room below this is not worth filling; any element fits it */
 };
@@ -22,7 +22,8 @@ struct osc__transfer {
     osc__plan plan;
     osc_request *request; /* or NULL */
     osc__tally *tally;
-    bool is_eager, has_begun;
+    bool is_eager, has_begun, is_crossing;
+    osc__crossing crossing;
     bool awaits_flush; /* a flush is likely to follow, so the last piece asks for its answer */
     unsigned slot;
     size_t undescribed, sent, unlanded;
@@ -110,7 +111,7 @@ static inline bool osc__transfer_gather_piece(osc__channel *channel, osc__transf
 static inline size_t osc__transfer_piece_limit(const osc__channel *channel, const osc__plan *plan)
 {
     if (osc__peer_has_ring(channel->peer)) /* several pieces, so that both ranks copy at once */
-        return osc__min(osc__max(osc__round_up(plan->bytes / 8, 1024), OSC__SMALLEST_RING_PIECE),
+        return osc__min(osc__max(osc__round_up(plan->bytes / 4, 1024), OSC__SMALLEST_RING_PIECE),
                         OSC__LARGEST_RING_PIECE);
     return osc__plan_is_plain(plan) && plan->action != OSC__FETCH ? OSC__LENT_PIECE
                                                                   : OSC__PACKED_PIECE;
@@ -183,19 +184,37 @@ static inline bool osc__transfer_step(osc__channel *channel, osc__transfer *tran
     return true;
 }
 
+/* False while it waits for the target. */
+static inline bool osc__transfer_cross(osc__channel *channel, osc__transfer *transfer)
+{
+    const osc__crossing_state state =
+        osc__crossing_advance(channel, &transfer->plan, &transfer->crossing);
+
+    transfer->is_crossing = state == OSC__CROSSING_WAITS;
+    if (state == OSC__CROSSING_DONE) {
+        transfer->sent = transfer->plan.bytes;
+        transfer->unlanded = 0;
+    }
+    return !transfer->is_crossing;
+}
+
 /* Sends as much of the outgoing transfer, if there is one, as credit allows. */
 static inline void osc__channel_pump(osc__channel *channel)
 {
     osc__transfer *transfer = channel->outgoing;
 
     while (channel->outgoing != NULL && osc__channel_has_credit(channel)) {
-        if (!osc__transfer_step(channel, transfer))
+        if (transfer->is_crossing) {
+            if (!osc__transfer_cross(channel, transfer))
+                return;
+        } else if (!osc__transfer_step(channel, transfer)) {
             osc__peer_sever_for_memory(channel->peer);
+        }
         if (transfer->sent < transfer->plan.bytes || channel->peer->broken)
             continue;
         channel->outgoing = NULL;
         osc__channel_end_operation(channel, transfer->plan.counter);
-        if (!osc__action_fetches(transfer->plan.action)) /* else it ends when it has landed */
+        if (transfer->unlanded == 0) /* else it ends when it has landed */
             osc__transfer_end(channel, transfer);
     }
 }
@@ -214,6 +233,10 @@ static inline bool osc__transfer_start(osc__channel *channel, const osc__plan *p
     transfer->tally = osc__tally_for(channel, request);
     transfer->is_eager = plan->bytes <= channel->win->options.eager_limit;
     transfer->has_begun = false;
+    transfer->is_crossing = !transfer->is_eager && osc__crossing_suits(channel, plan);
+    transfer->crossing.copied = 0;
+    transfer->crossing.ours_went = true;
+    transfer->crossing.theirs_went = 1;
     transfer->awaits_flush = awaits_flush;
     transfer->slot = plan->remote.type == NULL
                          ? (unsigned)OSC__NO_SLOT

@@ -77,6 +77,9 @@ typedef enum osc__record_kind {
     OSC__DESCRIBE, /* the next `bytes` of a description of `offset` bytes, for slot `element` */
     OSC__BEGIN,    /* at `offset`, with the layout in slot `element`; carries the byte count */
     OSC__PIECE,    /* the next `bytes`; `offset` is one of the first four kinds */
+    /* The target does part of the put or get `op`, at `offset`, by reaching into the origin. It
+     * carries an osc__cross_order; the reply is one byte, 0 if that could not be done. */
+    OSC__CROSS_COPY,
     /* Synchronisation. */
     OSC__LOCK, /* `offset` is the osc_lock_kind; later records wait until it is granted */
     OSC__UNLOCK,
@@ -84,6 +87,10 @@ typedef enum osc__record_kind {
     OSC__MARK,       /* sets mark number `bytes` of the control block to `offset` */
     OSC__NOTIFY /* adds to counter `offset`; with `op`, only if the last operation was applied */
 } osc__record_kind;
+
+typedef struct osc__cross_order {
+    uint64_t address, bytes; /* in the origin */
+} osc__cross_order;
 
 /* On the wire: the offset, a word with the other fields, and the payload. */
 typedef struct osc__record {
@@ -138,6 +145,7 @@ OSC__INLINE size_t osc__record_payload(osc__record record)
     case OSC__ACCUMULATE:
     case OSC__DESCRIBE:
     case OSC__BEGIN:
+    case OSC__CROSS_COPY:
         return record.bytes;
     case OSC__FETCH:
         return record.op == OSC_NO_OP ? 0 : record.bytes;

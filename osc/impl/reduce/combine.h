@@ -12,18 +12,19 @@ typedef struct osc__guard {
     osc__stripe *stripes;
     uintptr_t base; /* of the window, as this process sees it */
     uint32_t me;
-    void (*await)(void *context, osc__stripe *stripe); /* returns holding a stripe that was busy */
+    /* Takes a stripe that was busy. If it gives up instead, the rest of the target stays as it is. */
+    bool (*await)(void *context, osc__stripe *stripe);
     void *context;
     const osc__kernels *kernels;
 } osc__guard;
 
-/* Takes the stripe of the element at `address`. */
+/* Takes the stripe of the element at `address`. NULL if the guard gives up. */
 OSC__INLINE osc__stripe *osc__guard_take(const osc__guard *guard, uintptr_t address)
 {
     osc__stripe *stripe = osc__stripe_of(guard->stripes, address - guard->base);
 
-    if (OSC__UNLIKELY(!osc__stripe_try(stripe, guard->me)))
-        guard->await(guard->context, stripe);
+    if (OSC__UNLIKELY(!osc__stripe_try(stripe, guard->me)) && !guard->await(guard->context, stripe))
+        return NULL;
     return stripe;
 }
 
@@ -69,6 +70,10 @@ OSC__INLINE void osc__combiner_hold(osc__combiner *combiner, uintptr_t address)
         return;
     osc__combiner_release(combiner);
     combiner->held = osc__guard_take(guard, address);
+    if (OSC__UNLIKELY(combiner->held == NULL)) {
+        combiner->op = OSC_NO_OP;
+        combiner->kernel = guard->kernels->of[combiner->element][OSC_NO_OP];
+    }
 }
 
 OSC__INLINE void osc__operands_move(osc__operands *operands, size_t rows, size_t bytes)
@@ -323,6 +328,8 @@ static inline void osc__combine_bytes(const osc__guard *guard, unsigned element,
     } else {
         osc__stripe *stripe = osc__guard_take(guard, (uintptr_t)target);
 
+        if (OSC__UNLIKELY(stripe == NULL))
+            return;
         osc__reduce_one(element, op, target, source, old);
         osc__stripe_release(stripe);
     }
@@ -337,6 +344,8 @@ static inline void osc__compare_swap(const osc__guard *guard, void *target, cons
         return;
     }
     osc__stripe *stripe = osc__guard_take(guard, (uintptr_t)target);
+    if (OSC__UNLIKELY(stripe == NULL))
+        return;
     uint64_t before = osc__load_bits(target, bytes);
 
     if (before == osc__load_bits(expected, bytes))

@@ -3,10 +3,49 @@
 #ifndef OSC_IMPL_ROUTE_DIRECT_H
 #define OSC_IMPL_ROUTE_DIRECT_H
 
+#include "osc/impl/job/wait.h"
 #include "osc/impl/state/plan.h"
 #include "osc/impl/window/guard.h"
 
-static inline void osc__direct_plain(osc_win *win, const osc__plan *plan, char *at)
+typedef struct osc__direct {
+    osc__call *call;
+    osc_win *win;
+    int rank;
+    osc_status status;
+} osc__direct;
+
+/* An origin holds no other stripe meanwhile, so it can wait as any call does. */
+static inline bool osc__await_stripe_as_origin(void *context, osc__stripe *stripe)
+{
+    osc__direct *direct = (osc__direct *)context;
+    osc__call *call = direct->call;
+    int holder;
+
+    if (direct->status != OSC_OK)
+        return false;
+    if (osc__spin_for_stripe(direct->win, stripe))
+        return true;
+    osc__hold(call);
+    while (direct->status == OSC_OK && !osc__claim_stripe(direct->win, stripe, &holder))
+        if (!osc__pause_for(call, OSC__A_PLAIN_STORE))
+            direct->status = OSC__REFUSE(
+                call, OSC_ERR_TIMEOUT,
+                "timed out after %g s, waiting for rank %d to finish an accumulate on rank %d",
+                call->patience, holder, direct->rank);
+    osc__sign_off(call);
+    return direct->status == OSC_OK;
+}
+
+static inline osc__guard osc__direct_guard(osc__direct *direct)
+{
+    osc__guard guard = osc__guard_for(direct->win, direct->rank);
+
+    guard.await = osc__await_stripe_as_origin;
+    guard.context = direct;
+    return guard;
+}
+
+static inline void osc__direct_plain(osc__direct *direct, const osc__plan *plan, char *at)
 {
     const void *source = (const void *)plan->source.start;
     void *result = (void *)plan->result.start;
@@ -16,7 +55,7 @@ static inline void osc__direct_plain(osc_win *win, const osc__plan *plan, char *
     } else if (plan->action == OSC__GET) {
         memmove(result, at, plan->bytes);
     } else {
-        const osc__guard guard = osc__guard_for(win, plan->rank, false);
+        const osc__guard guard = osc__direct_guard(direct);
 
         if (plan->action == OSC__COMPARE_SWAP)
             osc__compare_swap(&guard, at, plan->expected, source, result, plan->bytes);
@@ -26,7 +65,7 @@ static inline void osc__direct_plain(osc_win *win, const osc__plan *plan, char *
     }
 }
 
-static inline void osc__direct_typed(osc_win *win, const osc__plan *plan, uintptr_t base)
+static inline void osc__direct_typed(osc__direct *direct, const osc__plan *plan, uintptr_t base)
 {
     osc__cursor remote, source, result;
 
@@ -38,7 +77,7 @@ static inline void osc__direct_typed(osc_win *win, const osc__plan *plan, uintpt
     } else if (plan->action == OSC__GET) {
         osc__cursor_copy(&result, &remote, plan->bytes);
     } else {
-        const osc__guard guard = osc__guard_for(win, plan->rank, false);
+        const osc__guard guard = osc__direct_guard(direct);
         osc__cursor *old = plan->action == OSC__FETCH ? &result : NULL;
 
         for (size_t done = 0, bytes; done < plan->bytes; done += bytes) {
@@ -49,14 +88,17 @@ static inline void osc__direct_typed(osc_win *win, const osc__plan *plan, uintpt
     }
 }
 
-static inline void osc__direct_operation(osc_win *win, const osc__plan *plan)
+/* Fails only by timing out, which may leave a first part of an accumulate applied. */
+static inline osc_status osc__direct_operation(osc__call *call, osc_win *win, const osc__plan *plan)
 {
     const uintptr_t base = (uintptr_t)osc__target_of(win, plan->rank)->base;
+    osc__direct direct = {call, win, plan->rank, OSC_OK};
 
     if (osc__plan_is_plain(plan))
-        osc__direct_plain(win, plan, (char *)(base + plan->remote.start));
+        osc__direct_plain(&direct, plan, (char *)(base + plan->remote.start));
     else
-        osc__direct_typed(win, plan, base);
+        osc__direct_typed(&direct, plan, base);
+    return direct.status;
 }
 
 #endif

@@ -22,9 +22,10 @@ static inline osc_status osc__send_record(osc__call *call, osc__channel *channel
 {
     const void *source = (const void *)plan->source.start;
 
-    OSC__TRY(osc__gather(call, channel, record,
-                         plan->action == OSC__COMPARE_SWAP ? plan->expected : source, source,
-                         (void *)plan->result.start));
+    OSC__TRY(osc__make_room_for(call, channel, record));
+    osc__batch_append(channel->open, record,
+                      plan->action == OSC__COMPARE_SWAP ? plan->expected : source, source,
+                      (void *)plan->result.start);
     osc__channel_end_operation(channel, plan->counter);
     osc__open_batch_gate(channel);
     return OSC_OK;
@@ -37,8 +38,7 @@ static inline osc_status osc__send_transfer(osc__call *call, osc__channel *chann
     const bool is_passive = win->access == OSC__LOCKS || win->access == OSC__LOCKED_ALL;
 
     OSC__POKE(osc__target_of(win, plan->rank)->batch, NULL);
-    if (osc__transfer_start(channel, plan, request,
-                            is_passive && !osc__rank_set_has(&win->busy, plan->rank)))
+    if (osc__transfer_start(channel, plan, request, is_passive && channel->served == channel->sent))
         return OSC_OK;
     return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory to keep track of a transfer");
 }

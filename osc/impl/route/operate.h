@@ -90,7 +90,7 @@ static inline osc_status osc__run_operation(osc__call *call, osc_win *win,
         return osc__operate_remotely(call, win, &plan, operation->request);
     if (call->holds_lock)
         osc__sign_off(call);
-    osc__direct_operation(win, &plan);
+    OSC__TRY(osc__direct_operation(call, win, &plan));
     /* With requests, a loop that polls needs no flush. */
     if (operation->request != NULL && !osc__poll_can_wait(&win->flushes))
         osc__poll_in_passing(call, win);

@@ -54,6 +54,7 @@ struct osc__job {
     osc__pool batches, transfers, requests;
     char *reply;              /* gathers the replies to one fragment */
     osc__list gathering;      /* channels with an open batch */
+    osc__channel *lingering;  /* the one that keeps its batch though it has been flushed */
     osc__list deferred_locks; /* channels whose lock is not known to be held */
     osc__list stalled;        /* services with parked fragments */
     bool has_deferred_locks;  /* or had lately; may be read without the lock */

@@ -38,9 +38,10 @@ typedef struct osc__target {
 
 /* The rest of what is known of a member. */
 typedef struct osc__member {
-    uint32_t window; /* its id for this window */
-    bool has_rdma;   /* some operations on it go round the ordered stream of messages */
-    bool is_closing; /* it has said farewell */
+    uint32_t window;          /* its id for this window */
+    bool has_rdma;            /* some operations on it go round the ordered stream of messages */
+    bool is_closing;          /* it has said farewell */
+    const char *route_reason; /* for people */
     uint64_t address;
     uint64_t starts; /* epochs that this rank has started on it */
     osc__remote_region memory;
@@ -65,6 +66,7 @@ struct osc_win {
     uint8_t atomicity;
     bool settled; /* in an access epoch, with nothing outstanding on any target */
     bool all_direct;
+    bool locks_inline; /* no threads, no UCX atomics, no promise against locks, and no trouble */
     uint16_t flushes;
     osc_win_stats stats;
     const osc__engine *engine;
@@ -85,7 +87,8 @@ struct osc_win {
     uint64_t fences;
     bool out_of_step; /* a fence has timed out */
     bool is_closing, has_farewells;
-    bool bereaved; /* a member has died */
+    bool bereaved;  /* a member has died */
+    bool is_orphan; /* its making failed here, but perhaps not on every member */
 
     char *base;
     osc__control *control;
@@ -124,6 +127,13 @@ static inline void osc__win_update_gate(osc_win *win)
 {
     OSC__POKE(win->settled, !OSC__CHECKS_MEMORY && win->access != OSC__NO_ACCESS &&
                                 win->busy.count == 0 && !OSC__PEEK(win->bereaved));
+}
+
+/* After this the window can only be freed. */
+static inline void osc__win_fall_out_of_step(osc_win *win)
+{
+    win->out_of_step = true;
+    OSC__POKE(win->locks_inline, false);
 }
 
 static inline const char *osc__route_name(unsigned route)

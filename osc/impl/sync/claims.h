@@ -19,8 +19,9 @@ enum {
 /* Besides the rank of a claim that is in the way. */
 enum { OSC__GRANTED = -1, OSC__POISONED = -2 };
 
-static inline void osc__claim_enter(osc__control *control, int rank, osc_lock_kind kind,
-                                    bool by_proxy)
+/* Returns the claim. */
+static inline uint64_t osc__claim_enter(osc__control *control, int rank, osc_lock_kind kind,
+                                        bool by_proxy)
 {
     uint64_t *claim = &osc__control_claims(control)[rank];
     const uint64_t flags = (uint64_t)(OSC__CLAIMED | (by_proxy ? OSC__CLAIM_BY_PROXY : 0) |
@@ -28,8 +29,10 @@ static inline void osc__claim_enter(osc__control *control, int rank, osc_lock_ki
 
     /* Until it has its ticket, the claim counts as the earliest. */
     OSC__POKE(*claim, flags);
-    OSC__RELEASE(*claim, flags | __atomic_add_fetch(osc__control_tickets(control), OSC__TICKET,
-                                                    __ATOMIC_SEQ_CST));
+    const uint64_t ticket =
+        __atomic_add_fetch(osc__control_tickets(control), OSC__TICKET, __ATOMIC_SEQ_CST);
+    OSC__RELEASE(*claim, flags | ticket);
+    return flags | ticket;
 }
 
 static inline bool osc__claim_guards_writes(uint64_t claim)
@@ -56,6 +59,17 @@ static inline int osc__claim_check(const osc_win *win, osc__control *control, in
     }
     OSC__POKE(claims[rank], mine | OSC__CLAIM_HELD);
     return OSC__GRANTED;
+}
+
+/* Whom to blame for a wait: a rank that holds the lock, rather than `obstacle`, which may only be
+ * ahead in the queue. */
+OSC__COLD int osc__claim_holder(const osc_win *win, osc__control *control, int obstacle)
+{
+    for (int rank = 0; rank < win->group.size; rank++)
+        if ((OSC__PEEK(osc__control_claims(control)[rank]) & OSC__CLAIM_HELD) != 0 &&
+            !osc__member_is_dead(win, rank))
+            return rank;
+    return obstacle;
 }
 
 static inline void osc__claim_leave(osc__control *control, int rank)

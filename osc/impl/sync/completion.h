@@ -43,15 +43,14 @@ static inline osc_status osc__await_channel(osc__call *call, osc_win *win, int r
     return OSC_OK;
 }
 
-/* Gathers a record in a ready channel. */
-static inline osc_status osc__gather(osc__call *call, osc__channel *channel, osc__record record,
-                                     const void *payload, const void *second, void *result)
+/* The channel is ready. */
+static inline osc_status osc__make_room_for(osc__call *call, osc__channel *channel,
+                                            osc__record record)
 {
-    if (!osc__channel_make_room(channel, osc__record_room(record)))
-        return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a fragment of %zu bytes",
-                           channel->capacity);
-    osc__batch_append(channel->open, record, payload, second, result);
-    return OSC_OK;
+    if (osc__channel_make_room(channel, osc__record_room(record)))
+        return OSC_OK;
+    return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a fragment of %zu bytes",
+                       channel->capacity);
 }
 
 static inline void osc__mark_busy(const osc__channel *channel)
@@ -61,6 +60,17 @@ static inline void osc__mark_busy(const osc__channel *channel)
     osc__rank_set_add(&win->busy, channel->rank);
     OSC__POKE(osc__target_of(win, channel->rank)->settled, false);
     OSC__POKE(win->settled, false);
+}
+
+/* Gathers a record that holds back those after it, until the target lets it pass. */
+static inline osc_status osc__gather_barrier(osc__call *call, osc_win *win, int rank,
+                                             osc__record record, osc__channel **channel)
+{
+    OSC__TRY(osc__await_channel(call, win, rank, channel));
+    OSC__TRY(osc__make_room_for(call, *channel, record));
+    OSC__RELEASE((*channel)->open->tail, osc__record_write((*channel)->open->tail, record));
+    osc__mark_busy(*channel);
+    return OSC_OK;
 }
 
 static inline bool osc__channel_is_idle(const osc__channel *channel)
@@ -84,6 +94,23 @@ static inline void osc__mark_idle_if_so(osc__channel *channel)
     OSC__POKE(osc__target_of(win, channel->rank)->settled,
               !OSC__CHECKS_MEMORY && !is_dead && osc__rank_set_has(&win->admitted, channel->rank));
     osc__win_update_gate(win);
+}
+
+/* Programs alternate operations with flushes. So the channel that was flushed last keeps its gate
+ * open and stays busy, until a flush finds nothing new in it. */
+static inline bool osc__linger(osc__channel *channel)
+{
+    osc__job *job = channel->win->job;
+    osc__batch *batch = OSC__PEEK(osc__target_of(channel->win, channel->rank)->batch);
+
+    if (batch == NULL || batch->shipped == (char *)(batch + 1) || !osc__channel_is_idle(channel))
+        return false;
+    osc__batch_init(batch, channel->capacity, batch->eager_limit);
+    osc__list_remove(&channel->deferred_link);
+    if (job->lingering != NULL && job->lingering != channel)
+        osc__mark_idle_if_so(job->lingering);
+    job->lingering = channel;
+    return true;
 }
 
 static inline void osc__begin_rdma_flush(osc__channel *channel)
@@ -148,7 +175,8 @@ static inline osc_status osc__await_completion(osc__call *call, osc__channel *ch
     while (status == OSC_OK && !osc__is_complete(channel, how, goal))
         status = osc__pause_on_channel(call, channel);
     /* Only remote completion leaves nothing on its way that could yet be refused. */
-    if (status == OSC_ERR_PEER_FAILED || (status == OSC_OK && how != OSC__LOCALLY))
+    if (status == OSC_ERR_PEER_FAILED ||
+        (status == OSC_OK && how != OSC__LOCALLY && !osc__linger(channel)))
         osc__mark_idle_if_so(channel);
     return status;
 }
@@ -176,7 +204,9 @@ static inline osc_status osc__report_refusal(osc__call *call, osc__channel *chan
 {
     if (OSC__LIKELY(channel->refusal.status == OSC_OK))
         return OSC_OK;
-    const osc_status status = osc__explain_refusal(call, &channel->refusal, channel->rank);
+    const bool is_stale = channel->has_withdrawn && channel->refusal.status == OSC_ERR_PEER_FAILED;
+    const osc_status status =
+        is_stale ? OSC_OK : osc__explain_refusal(call, &channel->refusal, channel->rank);
     channel->refusal.status = OSC_OK;
     return status;
 }

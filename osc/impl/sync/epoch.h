@@ -86,10 +86,8 @@ static inline osc_status osc__await_post(osc__call *call, osc_win *win, int rank
         return osc__await_count(call, win,
                                 &osc__control_posts(control, win->group.size)[win->group.rank],
                                 starts, rank, "call osc_post");
-    OSC__TRY(osc__await_channel(call, win, rank, &channel));
-    OSC__TRY(osc__gather(call, channel, osc__make_record(OSC__AWAIT_POST, 0, 0, 0, starts), NULL,
-                         NULL, NULL));
-    osc__mark_busy(channel);
+    OSC__TRY(osc__gather_barrier(call, win, rank,
+                                 osc__make_record(OSC__AWAIT_POST, 0, 0, 0, starts), &channel));
     return win->members[rank].has_rdma ? osc__await_completion(call, channel, OSC__REMOTELY)
                                        : OSC_OK;
 }
@@ -125,6 +123,7 @@ static inline void osc__dismiss(osc__call *call, osc_win *win, int rank)
     if (target->channel != NULL) {
         osc__hold(call);
         osc__channel_trim(target->channel);
+        osc__mark_idle_if_so(target->channel);
     }
 }
 

@@ -22,7 +22,8 @@ static inline osc_status osc__fence(osc__call *call, osc_win *win, int mode)
         finished == OSC_ERR_TIMEOUT ? finished : osc__check_members(call, &win->group, 0);
     if (met == OSC_OK)
         met = osc__meet(call, win, OSC__FENCE_MARKS, ++win->fences);
-    win->out_of_step = met != OSC_OK && met != OSC_ERR_PEER_FAILED;
+    if (met != OSC_OK && met != OSC_ERR_PEER_FAILED)
+        osc__win_fall_out_of_step(win);
     osc__end_access(call, win,
                     met == OSC_OK && (mode & OSC_MODE_NOSUCCEED) == 0 ? OSC__FENCED
                                                                       : OSC__NO_ACCESS);

@@ -21,6 +21,7 @@ static inline osc_status osc__ask_for_lock(osc__call *call, osc_win *win, int ra
     } else {
         OSC__TRY(osc__await_channel(call, win, rank, &channel));
         osc__channel_ship(channel, &record, OSC__ANSWER);
+        channel->has_withdrawn = false;
     }
     target->claimed = true;
     return OSC_OK;
@@ -32,9 +33,8 @@ static inline osc_status osc__defer_lock(osc__call *call, osc_win *win, int rank
 {
     osc__channel *channel;
 
-    OSC__TRY(osc__await_channel(call, win, rank, &channel));
-    OSC__TRY(osc__gather(call, channel, osc__lock_record(kind), NULL, NULL, NULL));
-    osc__mark_busy(channel);
+    OSC__TRY(osc__gather_barrier(call, win, rank, osc__lock_record(kind), &channel));
+    channel->has_withdrawn = false;
     channel->locker = pthread_self();
     osc__list_join(&call->job->deferred_locks, &channel->deferred_link);
     OSC__POKE(call->job->has_deferred_locks, true);
@@ -109,7 +109,8 @@ static inline osc_status osc__await_lock(osc__call *call, osc_win *win, int rank
         return OSC__REFUSE(
             call, OSC_ERR_TIMEOUT,
             "timed out after %g s, waiting for rank %d to release the lock of rank %d",
-            call->patience, obstacle, rank);
+            call->patience, osc__claim_holder(win, osc__target_of(win, rank)->control, obstacle),
+            rank);
     }
 }
 
@@ -138,6 +139,7 @@ static inline void osc__withdraw_lock(osc__call *call, osc_win *win, int rank)
     } else if (target->claimed) {
         osc__hold(call);
         osc__channel_ship(target->channel, &record, OSC__WITHDRAW);
+        target->channel->has_withdrawn = true;
     }
     target->claimed = false;
 }

@@ -41,9 +41,10 @@ static inline osc_status osc__meet_in_round(osc__call *call, osc_win *win, size_
     const osc__spokesman from = {osc__rank_plus(group, group->rank, -distance), distance, -1};
     const osc__awaited awaited =
         osc__target_of(win, from.rank)->control != NULL ? OSC__A_SIGNAL : OSC__A_MESSAGE;
-    osc_status status = OSC_OK;
+    osc_status status = osc__set_mark(call, win, to, mark, number);
 
-    OSC__TRY(osc__set_mark(call, win, to, mark, number));
+    if (OSC__UNLIKELY(status != OSC_OK))
+        return status == OSC_ERR_NO_MEMORY ? osc__desert(call, osc__win_peer(win, to)) : status;
     while (OSC__ACQUIRE(win->control->marks[mark]) < number) {
         if (status != OSC_OK)
             return status;

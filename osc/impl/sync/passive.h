@@ -21,7 +21,9 @@ static inline osc_status osc__take_lock(osc__call *call, osc_win *win, int rank,
     bool is_held;
 
     OSC__TRY(osc__await_deferred_lock(call));
-    if (osc__target_of(win, rank)->control == NULL && !win->members[rank].has_rdma)
+    /* After a death the lock may be poisoned, which this call should be the one to say. */
+    if (osc__target_of(win, rank)->control == NULL && !win->members[rank].has_rdma &&
+        !OSC__PEEK(win->bereaved))
         return osc__defer_lock(call, win, rank, kind);
     OSC__TRY(osc__ask_for_lock(call, win, rank, kind));
     const osc_status status = osc__await_lock(call, win, rank, -1, &is_held);

@@ -26,6 +26,18 @@ static inline osc_status osc__check_members(osc__call *call, const osc__group *g
     return OSC_OK;
 }
 
+/* For a member that lacks the memory for its part in a collective call, and so cannot say so. It
+ * leaves the job, or the others would wait for it. */
+OSC__COLD osc_status osc__desert(osc__call *call, osc__peer *peer)
+{
+    osc__hold(call);
+    osc__peer_sever_for_memory(peer);
+    while (!peer->dead && osc__pause(call))
+        continue;
+    return OSC__REFUSE(call, OSC_ERR_PEER_FAILED,
+                       "this rank had no memory for its part in the call, and has left the job");
+}
+
 /* Adds to a list of ranks at the end of the cause. `index` counts from 0. */
 OSC__COLD void osc__name_rank(osc__cause *cause, int index, int rank)
 {

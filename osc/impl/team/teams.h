@@ -142,8 +142,8 @@ static inline osc_status osc__check_founders(osc__call *call, const osc__group *
 }
 
 /* The members meet under an id that they can all work out, and there choose a fresh one. */
-static inline osc_status osc__team_create(osc__call *call, osc_team *parent, const int *ranks,
-                                          size_t count, uint64_t tag, osc_team **out)
+static inline osc_status osc__team_found(osc__call *call, osc_team *parent, const int *ranks,
+                                         size_t count, uint64_t tag, osc_team **out)
 {
     if (out == NULL)
         return OSC__REFUSE(call, OSC_ERR_ARG, "`team` is NULL: pass the address of a handle");
@@ -167,6 +167,18 @@ static inline osc_status osc__team_create(osc__call *call, osc_team *parent, con
     team->id = id;
     *out = team;
     return OSC_OK;
+}
+
+/* Without memory for the team, a member has no way to tell the others. */
+static inline osc_status osc__team_create(osc__call *call, osc_team *parent, const int *ranks,
+                                          size_t count, uint64_t tag, osc_team **out)
+{
+    const osc__group *group = &parent->group;
+    const osc_status status = osc__team_found(call, parent, ranks, count, tag, out);
+
+    if (status != OSC_ERR_NO_MEMORY || count <= 1 || group->size == 1)
+        return status;
+    return osc__desert(call, osc__group_peer(call->job, group, (group->rank + 1) % group->size));
 }
 
 /* Needs no other member, since no id is used again. */

@@ -6,6 +6,10 @@
 #include "osc/impl/memory/regions.h"
 #include "osc/impl/state/window.h"
 
+/* A layout that spans several regions is checked block by block. One that reads the same bytes over
+ * and over could make that endless, so it may exceed the regions' size by only so many bytes. */
+enum { OSC__MOST_REPEATED = 16 << 20 };
+
 /* As the program sees it: a dynamic window has none of its own. */
 static inline size_t osc__win_size(osc_win *win, int rank)
 {
@@ -41,9 +45,13 @@ static inline bool osc__win_owns_layout(osc_win *win, const osc__layout *layout,
 
     if (!osc__touched_span(layout, offset, bytes, &low, &high) || low < 0)
         return false;
-    return osc__win_owns_bytes(win, (size_t)low, (size_t)(high - low)) ||
-           (win->flavour == OSC__DYNAMIC &&
-            osc__regions_cover_blocks(&win->regions, layout, offset, bytes));
+    if (osc__win_owns_bytes(win, (size_t)low, (size_t)(high - low)))
+        return true;
+    return win->flavour == OSC__DYNAMIC &&
+           (bytes <= OSC__MOST_REPEATED ||
+            bytes - OSC__MOST_REPEATED <=
+                osc__regions_bytes(&win->regions, (size_t)low, (size_t)high)) &&
+           osc__regions_cover_blocks(&win->regions, layout, offset, bytes);
 }
 
 #endif

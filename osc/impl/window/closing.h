@@ -41,6 +41,16 @@ static inline void osc__say_farewell(osc_win *win)
     }
 }
 
+/* A death or a timeout can cut the last agreement short for only some members, and the rest will
+ * use the window. So it serves them until the job ends, though not from the program's memory. */
+OSC__COLD void osc__win_orphan(osc_win *win)
+{
+    win->is_orphan = win->is_closing = true;
+    if (win->flavour == OSC__CREATED)
+        osc__target_of(win, win->group.rank)->bytes = 0;
+    osc__say_farewell(win);
+}
+
 /* Fails only by timing out. */
 static inline osc_status osc__await_farewells(osc__call *call, osc_win *win)
 {
@@ -60,7 +70,7 @@ static inline osc_status osc__await_farewells(osc__call *call, osc_win *win)
 static inline osc_status osc__win_close(osc__call *call, osc_win *win)
 {
     osc__hold(call);
-    win->out_of_step = true;
+    osc__win_fall_out_of_step(win);
     osc__end_access(call, win, OSC__NO_ACCESS);
     const osc_status finished = osc__finish_all(call, win, osc__completion_before_meeting(win));
     if (finished == OSC_ERR_TIMEOUT)

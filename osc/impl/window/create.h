@@ -4,6 +4,7 @@
 #define OSC_IMPL_WINDOW_CREATE_H
 
 #include "osc/impl/memory/allocate.h"
+#include "osc/impl/window/closing.h"
 #include "osc/impl/window/routing.h"
 #include "osc/impl/window/shared.h"
 
@@ -89,11 +90,16 @@ static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win 
                                   : osc__choose_routes(call, team, win, cards);
     if (team->broken != OSC_OK)
         return routed;
+    win->locks_inline = !OSC__CHECKS_MEMORY && !call->job->settings.options.threads &&
+                        !win->options.no_locks && win->atomicity != OSC__BY_UCX;
     win->all_direct = true;
     for (int rank = 0; rank < size; rank++)
         win->all_direct &= osc__target_of(win, rank)->control != NULL;
     osc__list_append(&call->job->windows, &win->link);
-    return osc__team_agree(call, team, routed);
+    const osc_status agreed = osc__team_agree(call, team, routed);
+    if (routed == OSC_OK && agreed != OSC_OK && team->broken != OSC_OK)
+        osc__win_orphan(win);
+    return agreed;
 }
 
 static inline osc_status osc__win_make(osc__call *call, osc_team *team,
@@ -111,12 +117,11 @@ static inline osc_status osc__win_make(osc__call *call, osc_team *team,
     if (status == OSC_OK)
         status = osc__win_join(call, team, win, cards);
     if (status == OSC_OK) {
-        if (call->job->settings.log >= OSC__LOG_INFO)
-            osc__log_routes(win, cards);
+        osc__explain_routes(win, cards);
         if (order->flavour == OSC__ALLOCATED || order->flavour == OSC__SHARED)
             osc__store_pointer(order->base, win->base);
         *out = win;
-    } else {
+    } else if (win != NULL && !win->is_orphan) {
         osc__win_delete(win);
     }
     free(cards);

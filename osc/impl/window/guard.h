@@ -8,55 +8,53 @@
 
 #include <sched.h>
 
-enum { OSC__STRIPE_SPINS = 200, OSC__YIELDS_PER_PULSE_CHECK = 64 };
+enum { OSC__STRIPE_SPINS = 200 };
 
-/* Asks the kernel rather than the transport, which must not be polled from here. */
-static inline bool osc__holder_is_dead(osc_win *win, uint32_t holder, bool job_is_locked)
+/* Takes the stripe from `holder`, which is 0 for nobody, unless it has changed hands. */
+static inline bool osc__stripe_seize(const osc_win *win, osc__stripe *stripe, uint32_t holder)
 {
-    osc__job *job = win->job;
-
-    if (!osc__group_has(&win->group, (int)(holder - 1)) || (int)holder - 1 == win->group.rank)
-        return false;
-    if (!job_is_locked)
-        pthread_mutex_lock(&job->lock);
-    const bool is_dead =
-        osc__liveness_is_dead(&job->transport.liveness, win->group.members[holder - 1]);
-    if (!job_is_locked)
-        pthread_mutex_unlock(&job->lock);
-    return is_dead;
+    return __atomic_compare_exchange_n(&stripe->holder, &holder, (uint32_t)win->group.rank + 1,
+                                       false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
 }
 
-/* A holder works on a few KiB and waits for nothing, so this is short unless it was preempted. */
-static inline void osc__await_stripe(osc_win *win, osc__stripe *stripe, bool job_is_locked)
+/* A holder works on a few KiB and waits for nothing, so this is enough unless it was preempted. */
+static inline bool osc__spin_for_stripe(const osc_win *win, osc__stripe *stripe)
 {
-    const uint32_t me = (uint32_t)win->group.rank + 1;
-
-    for (unsigned turn = 1;; turn++) {
-        uint32_t holder = OSC__PEEK(stripe->holder);
-
-        if ((holder == 0 || (turn > OSC__STRIPE_SPINS && turn % OSC__YIELDS_PER_PULSE_CHECK == 0 &&
-                             osc__holder_is_dead(win, holder, job_is_locked))) &&
-            __atomic_compare_exchange_n(&stripe->holder, &holder, me, false, __ATOMIC_ACQUIRE,
-                                        __ATOMIC_RELAXED))
-            return;
-        if (turn > OSC__STRIPE_SPINS)
-            sched_yield();
-        else
-            osc__cpu_relax();
+    for (int turn = 0; turn < OSC__STRIPE_SPINS; turn++) {
+        if (OSC__PEEK(stripe->holder) == 0 && osc__stripe_seize(win, stripe, 0))
+            return true;
+        osc__cpu_relax();
     }
+    return false;
 }
 
-static inline void osc__await_stripe_as_origin(void *win, osc__stripe *stripe)
+/* Takes the stripe if it is free or its holder is dead. Needs the job's lock. It asks the kernel
+ * rather than the transport, which a handler must not poll. */
+static inline bool osc__claim_stripe(const osc_win *win, osc__stripe *stripe, int *holder)
 {
-    osc__await_stripe((osc_win *)win, stripe, false);
+    const uint32_t word = OSC__PEEK(stripe->holder);
+
+    *holder = (int)(word - 1);
+    if (word != 0 &&
+        !(osc__group_has(&win->group, *holder) &&
+          osc__liveness_is_dead(&win->job->transport.liveness, win->group.members[*holder])))
+        return false;
+    return osc__stripe_seize(win, stripe, word);
 }
 
-static inline void osc__await_stripe_as_target(void *win, osc__stripe *stripe)
+/* A handler cannot give up: the origin has been promised its operation. */
+static inline bool osc__await_stripe_as_target(void *context, osc__stripe *stripe)
 {
-    osc__await_stripe((osc_win *)win, stripe, true);
+    const osc_win *win = (const osc_win *)context;
+    int holder;
+
+    while (!osc__spin_for_stripe(win, stripe) && !osc__claim_stripe(win, stripe, &holder))
+        sched_yield();
+    return true;
 }
 
-static inline osc__guard osc__guard_for(osc_win *win, int rank, bool job_is_locked)
+/* The guard waits as a handler does. */
+static inline osc__guard osc__guard_for(osc_win *win, int rank)
 {
     const osc__target *target = osc__target_of(win, rank);
     osc__guard guard;
@@ -64,7 +62,7 @@ static inline osc__guard osc__guard_for(osc_win *win, int rank, bool job_is_lock
     guard.stripes = win->atomicity == OSC__BY_STRIPES ? target->control->stripes : NULL;
     guard.base = (uintptr_t)target->base;
     guard.me = (uint32_t)win->group.rank + 1;
-    guard.await = job_is_locked ? osc__await_stripe_as_target : osc__await_stripe_as_origin;
+    guard.await = osc__await_stripe_as_target;
     guard.context = win;
     guard.kernels = &win->job->kernels;
     return guard;

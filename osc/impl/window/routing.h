@@ -18,7 +18,7 @@ static inline char *osc__map_place(osc__job *job, osc__peer *peer, const osc__wi
     if (contact->segments == NULL || !osc__peer_connect(peer))
         return NULL;
     osc__remote_region *segment = &contact->segments[place->segment];
-    if (segment->key == NULL)
+    if (segment->key == NULL && osc__peer_is_there(peer))
         (void)osc__remote_region_open(peer->endpoint, card->keys + place->key,
                                       place->segment_address, segment);
     return segment->mapping != NULL ? segment->mapping + place->offset : NULL;
@@ -63,7 +63,7 @@ static inline const char *osc__route_reason(osc_win *win, int rank, const osc__w
     if (route == OSC_ROUTE_MAPPED)
         return win->flavour == OSC__SHARED ? "a shared window" : "same host, and osc's memory";
     const char *bar = osc__bar_to_mapping(win, rank, card);
-    return bar != NULL ? bar : "UCX could not map the memory";
+    return bar != NULL ? bar : "UCX could not map the memory: is /dev/shm full, or kernel.shmmni low?";
 }
 
 static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int rank,
@@ -136,22 +136,36 @@ static inline osc_status osc__choose_routes(osc__call *call, osc_team *team, osc
 }
 
 /* One line for each run of ranks that have a route for the same reason. */
-OSC__COLD void osc__log_routes(osc_win *win, const osc__window_card *cards)
+OSC__COLD void osc__print_routes(FILE *to, const char *prefix, osc_win *win)
 {
     for (int first = 0, last; first < win->group.size; first = last + 1) {
         const unsigned route = osc__target_of(win, first)->route;
-        const char *reason = osc__route_reason(win, first, &cards[first]);
+        const char *reason = win->members[first].route_reason;
         char ranks[40];
 
         for (last = first; last + 1 < win->group.size; last++)
             if (osc__target_of(win, last + 1)->route != route ||
-                strcmp(osc__route_reason(win, last + 1, &cards[last + 1]), reason) != 0)
+                strcmp(win->members[last + 1].route_reason, reason) != 0)
                 break;
         (void)snprintf(ranks, sizeof ranks, first == last ? "rank %d" : "ranks %d..%d", first,
                        last);
-        (void)fprintf(stderr, "osc: rank %d: window %u: the route to %s is %s (%s)\n",
-                      win->job->transport.rank, win->id, ranks, osc__route_name(route), reason);
+        (void)fprintf(to, "%s: the route to %s is %s (%s)\n", prefix, ranks, osc__route_name(route),
+                      reason);
     }
+}
+
+/* Keeps the reasons, which need the cards, and logs them if that is wanted. */
+static inline void osc__explain_routes(osc_win *win, const osc__window_card *cards)
+{
+    char prefix[64];
+
+    for (int rank = 0; rank < win->group.size; rank++)
+        win->members[rank].route_reason = osc__route_reason(win, rank, &cards[rank]);
+    if (win->job->settings.log < OSC__LOG_INFO)
+        return;
+    (void)snprintf(prefix, sizeof prefix, "osc: rank %d: window %u", win->job->transport.rank,
+                   win->id);
+    osc__print_routes(stderr, prefix, win);
 }
 
 #endif

@@ -1,0 +1,44 @@
+/* transports/cross_copy.h: copies straight between this process's memory and a neighbour's.
+ * Containers often forbid that, so a caller must be able to do without. */
+#ifndef TRANSPORTS_CROSS_COPY_H
+#define TRANSPORTS_CROSS_COPY_H
+
+#include "osc/base/system.h"
+#include "transports/send.h"
+
+#include <sys/uio.h>
+
+/* UCX lists cma only where UCX_TLS and Yama allow it, and has then told Yama to let peers in. */
+static inline bool osc__peer_may_cross_copy(const osc__peer *peer)
+{
+    const osc__transport *transport = peer->transport;
+    const uint64_t pid_space = transport->presences[peer->rank].pid_space;
+
+    return osc__peer_has_ring(peer) && transport->resources.cross_memory &&
+           !peer->bars_cross_copy && pid_space != 0 &&
+           pid_space == transport->presences[transport->rank].pid_space;
+}
+
+/* Copies from `local` to the peer's `address`, or with `to_peer` false the other way. False if not
+ * all was copied. `bytes` is at most 1 GiB. */
+static inline bool osc__cross_copy(const osc__peer *peer, bool to_peer, uintptr_t local,
+                                   uint64_t address, size_t bytes)
+{
+    const struct iovec here = {(void *)local, bytes}, there = {(void *)(uintptr_t)address, bytes};
+
+    return osc__peer_may_cross_copy(peer) && !peer->broken &&
+           osc__syscall(to_peer ? SYS_process_vm_writev : SYS_process_vm_readv,
+                        (long)peer->transport->presences[peer->rank].pid, &here, 1L, &there, 1L,
+                        0L) == (long)bytes;
+}
+
+/* True if the peer's program is computing, with only its progress thread on watch. */
+static inline bool osc__peer_is_computing(const osc__peer *peer)
+{
+    const osc__mailbox *mailbox = osc__peer_mailbox(peer);
+
+    return osc__mailbox_wants_waking(mailbox, OSC__WAKE_ON_MESSAGE) &&
+           !osc__mailbox_wants_waking(mailbox, OSC__WAKE_ON_STORE);
+}
+
+#endif
