@@ -89,7 +89,7 @@ void mpi_win_get_attr_(const MPI_Fint *win, const MPI_Fint *key, MPI_Aint *value
     } else if (hosts_fortran_get_attr() != NULL) {
         hosts_fortran_get_attr()(win, key, value, is_set, &outcome);
     } else {
-        outcome = raise_on_comm(MPI_COMM_WORLD, __func__,
+        outcome = raise_on_comm(MPI_COMM_WORLD, "Win_get_attr",
                                 FAILURE(MPI_ERR_OTHER, "the host's Fortran library is not loaded"));
     }
     if (error != NULL)

@@ -62,7 +62,7 @@ static void explain_under(MPI_Errhandler handler, const char *call)
     is_fatal |= handler == MPI_ERRORS_ABORT;
 #endif
     if (is_fatal)
-        (void)fprintf(stderr, "osc-mpi: %s: %s\n", call, cause.text);
+        (void)fprintf(stderr, "osc-mpi: MPI_%s: %s\n", call, cause.text);
     PMPI_Errhandler_free(&handler);
 }
 

@@ -1,5 +1,6 @@
 /* mpi/errors.h: failures, as MPI reports them. Inner functions return an error class and leave the
- * cause with their thread; the entry then raises it on a window or a communicator. */
+ * cause with their thread; the entry then raises it on a window or a communicator. `call` is
+ * the entry's __func__, which is its name without MPI_. */
 #ifndef OSC_MPI_ERRORS_H
 #define OSC_MPI_ERRORS_H
 

@@ -32,10 +32,12 @@ INLINE void *handle_find(handle_map *map, uintptr_t key)
 {
     const handle_slot *slot = handle_chain(map, key);
 
-    while (!LIKELY(__atomic_load_n(&slot->key, __ATOMIC_ACQUIRE) == key))
-        if ((slot = __atomic_load_n(&slot->next, __ATOMIC_ACQUIRE)) == NULL)
-            return NULL;
-    return slot->record;
+    if (LIKELY(__atomic_load_n(&slot->key, __ATOMIC_ACQUIRE) == key))
+        return slot->record;
+    while ((slot = __atomic_load_n(&slot->next, __ATOMIC_ACQUIRE)) != NULL)
+        if (__atomic_load_n(&slot->key, __ATOMIC_ACQUIRE) == key)
+            return slot->record;
+    return NULL;
 }
 
 /* Replaces any earlier record. False when memory has run out. */

@@ -15,10 +15,13 @@
 /* For a variable that several files share, so that they address it directly. */
 #define INTERNAL extern __attribute__((visibility("hidden")))
 
-/* Starts the definition of MPI_name, and of PMPI_name, which the Fortran bindings call. */
+/* Starts the definition of MPI_name, and of PMPI_name, which the Fortran bindings call. The first
+ * line has the compiler check the parameters against mpi.h. */
 #define ENTRY(name, ...)                                                                           \
-    int PMPI_##name(__VA_ARGS__) __attribute__((alias("MPI_" #name)));                             \
-    int MPI_##name(__VA_ARGS__)
+    static __typeof__(MPI_##name) name;                                                            \
+    __typeof__(name) MPI_##name __attribute__((alias(#name)));                                     \
+    __typeof__(name) PMPI_##name __attribute__((alias(#name)));                                    \
+    static int name(__VA_ARGS__)
 
 /* The calls that the bridge both takes over and needs. It reaches the rest by their PMPI_ names. */
 /* clang-format off */

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 bridge_job job;
+_Thread_local unsigned polls;
 
 static MPI_Comm private_world = MPI_COMM_NULL;
 static pid_t ends_at_exit; /* the process that still has to end osc; a forked child does not */

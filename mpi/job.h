@@ -12,7 +12,6 @@ typedef struct bridge_job {
     long open_windows, served_windows; /* the latter: those that some peer reaches by message */
     long allocations;                  /* from MPI_Alloc_mem, and not freed */
     long pending_requests;
-    unsigned polls;
 } bridge_job;
 
 INTERNAL bridge_job job;
@@ -39,15 +38,14 @@ INLINE void count_operation(void)
 /* Keeps the program's own messages moving. */
 __attribute__((cold)) void drive_host(void);
 
-/* A program may wait by repeating calls that never block, so every so many drive the host. Threads
- * may lose each other's counts, which only moves the next turn. */
+INTERNAL _Thread_local unsigned polls __attribute__((tls_model("initial-exec")));
+
+/* A program may wait by repeating calls that never block, so every so many drive the host. */
 INLINE void count_poll(void)
 {
     enum { POLLS_PER_TURN = 1024 };
-    const unsigned polls = __atomic_load_n(&job.polls, __ATOMIC_RELAXED) + 1;
 
-    __atomic_store_n(&job.polls, polls, __ATOMIC_RELAXED);
-    if (!LIKELY(polls % POLLS_PER_TURN != 0))
+    if (!LIKELY(++polls % POLLS_PER_TURN != 0))
         drive_host();
 }
 

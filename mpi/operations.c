@@ -19,19 +19,19 @@ typedef struct plain {
 
 INLINE bool matches(buffer local, buffer target)
 {
-    return local.type == target.type && local.count == target.count;
+    return LIKELY(local.type == target.type) && LIKELY(local.count == target.count);
 }
 
 INLINE bool find_plain(MPI_Win win, int rank, MPI_Aint disp, buffer target, plain *out)
 {
-    const window *record = window_of(win);
-    const datatype *type = known_datatype(target.type);
-
-    if (!LIKELY(record != NULL && type != NULL && rank >= 0 && disp >= 0 && target.count > 0 &&
-                target.count <= INT_MAX))
+    /* MPI_PROC_NULL is negative, and a size from a count of 32 bits cannot overflow. */
+    if (!LIKELY((rank | disp) >= 0) || !LIKELY(target.count > 0 && target.count <= INT_MAX))
         return false;
-    *out = (plain){record->osc, type, (size_t)target.count, (size_t)disp};
-    return true;
+    const window *record = window_of(win);
+    if (!LIKELY(record != NULL))
+        return false;
+    *out = (plain){record->osc, known_datatype(target.type), (size_t)target.count, (size_t)disp};
+    return LIKELY(out->type != NULL);
 }
 
 INLINE osc_status copy(transfer_kind kind, const plain *to, int rank, const void *local,
@@ -59,10 +59,12 @@ INLINE osc_status run_plain(transfer_kind kind, const plain *to, int rank, const
 
     count_operation();
     if (kind == PUT || kind == GET)
-        return bytes == sizeof(uint64_t) ? copy(kind, to, rank, local, sizeof(uint64_t))
-                                         : copy(kind, to, rank, local, bytes);
+        return LIKELY(bytes == sizeof(uint64_t)) ? copy(kind, to, rank, local, sizeof(uint64_t))
+                                                 : copy(kind, to, rank, local, bytes);
     if (to->count == 1 && op == OSC_SUM && type == OSC_INT64)
         return update(kind, to, rank, local, old, 1, OSC_INT64, OSC_SUM);
+    if (to->count == 1 && op == OSC_SUM && type == OSC_INT32)
+        return update(kind, to, rank, local, old, 1, OSC_INT32, OSC_SUM);
     if (to->count == 1 && op == OSC_SUM && type == OSC_DOUBLE)
         return update(kind, to, rank, local, old, 1, OSC_DOUBLE, OSC_SUM);
     return update(kind, to, rank, local, old, to->count, type, op);
@@ -74,7 +76,7 @@ INLINE bool is_plain(const transfer *order, plain *to, osc_op *op)
         !find_plain(order->win, order->rank, order->disp, order->target, to))
         return false;
     if (order->kind == PUT || order->kind == GET)
-        return matches(order->origin, order->target) && to->type->block_bytes != 0;
+        return matches(order->origin, order->target) && LIKELY(to->type->block_bytes != 0);
     if (!find_op(order->op, op))
         return false;
     if (order->kind == ACCUMULATE)
@@ -150,14 +152,25 @@ ENTRY(Fetch_and_op, const void *operand, void *old, MPI_Datatype type, int rank,
                               .win = win});
 }
 
+INLINE osc_status swap_plain(const plain *to, int rank, const void *expected, const void *desired,
+                             void *old)
+{
+    const osc_type type = to->type->osc;
+
+    count_operation();
+    if (type == OSC_INT64)
+        return osc_compare_and_swap(to->win, rank, to->disp, expected, desired, old, OSC_INT64);
+    if (type == OSC_INT32)
+        return osc_compare_and_swap(to->win, rank, to->disp, expected, desired, old, OSC_INT32);
+    return osc_compare_and_swap(to->win, rank, to->disp, expected, desired, old, type);
+}
+
 ENTRY(Compare_and_swap, const void *desired, const void *expected, void *old, MPI_Datatype type,
       int rank, MPI_Aint disp, MPI_Win win)
 {
     plain to;
 
-    if (!find_plain(win, rank, disp, (buffer){NULL, 1, type}, &to) || to.type->osc != OSC_INT64)
-        return run_compare_and_swap(__func__, desired, expected, old, type, rank, disp, win);
-    count_operation();
-    return conclude(win, __func__,
-                    osc_compare_and_swap(to.win, rank, to.disp, expected, desired, old, OSC_INT64));
+    if (LIKELY(find_plain(win, rank, disp, (buffer){NULL, 1, type}, &to) && to.type->compares))
+        return conclude(win, __func__, swap_plain(&to, rank, expected, desired, old));
+    return run_compare_and_swap(__func__, desired, expected, old, type, rank, disp, win);
 }

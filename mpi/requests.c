@@ -10,6 +10,7 @@
 
 typedef struct pending_request {
     osc_request *osc;
+    const char *call;
     int error;
 } pending_request;
 
@@ -44,13 +45,13 @@ static void complete(MPI_Request request, pending_request *record, osc_status st
 {
     record->error = class_of(status);
     if (status != OSC_OK)
-        explain_if_fatal(MPI_COMM_WORLD, "a one-sided request");
+        explain_if_fatal(MPI_COMM_WORLD, record->call);
     handle_remove(&pending, KEY(request), record);
     count_add(&job.pending_requests, -1);
     PMPI_Grequest_complete(request);
 }
 
-int wrap_request(osc_request *osc, MPI_Request *request)
+int wrap_request(const char *call, osc_request *osc, MPI_Request *request)
 {
     pending_request *record = osc != NULL ? malloc(sizeof *record) : NULL;
 
@@ -58,7 +59,7 @@ int wrap_request(osc_request *osc, MPI_Request *request)
         TRY(class_of(osc_request_wait(&osc)));
         return PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, job.self, request);
     }
-    *record = (pending_request){osc, MPI_SUCCESS};
+    *record = (pending_request){osc, call, MPI_SUCCESS};
     if (PMPI_Grequest_start(describe, release, ignore_cancel, record, request) != MPI_SUCCESS) {
         (void)osc_request_wait(&osc);
         free(record);

@@ -5,7 +5,7 @@
 #include "mpi/host.h"
 
 /* Takes over `osc`, which is NULL if the operation is complete. */
-int wrap_request(osc_request *osc, MPI_Request *request);
+int wrap_request(const char *call, osc_request *osc, MPI_Request *request);
 
 /* Tells the host which of the bridge's requests among these have completed. True if none of them
  * is left pending. The host's own requests are left alone. */

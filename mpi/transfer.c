@@ -79,7 +79,7 @@ static int issue_with_request(const transfer *order, const window *record)
     *order->request = MPI_REQUEST_NULL;
     count_poll(); /* with requests, a loop that polls needs no flush */
     TRY(issue(order, record, &request));
-    return wrap_request(request, order->request);
+    return wrap_request(order->call, request, order->request);
 }
 
 int run_transfer(const transfer *order)

@@ -10,15 +10,20 @@ static bool has_peers_to_serve(void)
     return !count_is_zero(&job.served_windows);
 }
 
-/* One turn between two tests of the host. osc_progress yields when the core is shared. */
-static void serve_peers(void)
+/* What comes between two tests of the host. A test delays a peer's next request, so a wait that
+ * goes on tests less often. osc_progress yields when the core is shared. */
+static void serve_peers(size_t *tests)
 {
-    (void)osc_progress(job.world);
+    enum { EAGER_TESTS = 64, LATER_POLLS = 8 };
+
+    for (int left = ++*tests <= EAGER_TESTS ? 1 : LATER_POLLS; left > 0; left--)
+        (void)osc_progress(job.world);
 }
 
 static int wait_serving(MPI_Request *request, MPI_Status *status)
 {
-    for (int is_done = false; has_peers_to_serve(); serve_peers()) {
+    for (size_t tests = 0; has_peers_to_serve(); serve_peers(&tests)) {
+        int is_done = false;
         const int error = host()->Test(request, &is_done, status);
 
         if (error != MPI_SUCCESS || is_done)
@@ -36,7 +41,8 @@ ENTRY(Wait, MPI_Request *request, MPI_Status *status)
 ENTRY(Waitall, int count, MPI_Request requests[], MPI_Status statuses[])
 {
     finish_own_requests(count, requests);
-    for (int is_done = false; has_peers_to_serve(); serve_peers()) {
+    for (size_t tests = 0; has_peers_to_serve(); serve_peers(&tests)) {
+        int is_done = false;
         const int error = host()->Testall(count, requests, &is_done, statuses);
 
         if (error != MPI_SUCCESS || is_done)
@@ -47,8 +53,9 @@ ENTRY(Waitall, int count, MPI_Request requests[], MPI_Status statuses[])
 
 ENTRY(Waitany, int count, MPI_Request requests[], int *index, MPI_Status *status)
 {
-    for (int is_done = false; !test_own_requests(count, requests) || has_peers_to_serve();
-         serve_peers()) {
+    for (size_t tests = 0; !test_own_requests(count, requests) || has_peers_to_serve();
+         serve_peers(&tests)) {
+        int is_done = false;
         const int error = host()->Testany(count, requests, index, &is_done, status);
 
         if (error != MPI_SUCCESS || is_done)
@@ -59,7 +66,8 @@ ENTRY(Waitany, int count, MPI_Request requests[], int *index, MPI_Status *status
 
 ENTRY(Waitsome, int count, MPI_Request requests[], int *done, int indices[], MPI_Status statuses[])
 {
-    for (; !test_own_requests(count, requests) || has_peers_to_serve(); serve_peers()) {
+    for (size_t tests = 0; !test_own_requests(count, requests) || has_peers_to_serve();
+         serve_peers(&tests)) {
         const int error = host()->Testsome(count, requests, done, indices, statuses);
 
         if (error != MPI_SUCCESS || *done != 0)
