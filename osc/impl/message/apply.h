@@ -144,9 +144,9 @@ static inline void osc__move_piece(osc__service *service, osc__record piece, con
     }
 }
 
-/* Answers a fragment's last record without the detour through the job's buffer. */
+/* Answers without the detour through the job's buffer. */
 static inline void osc__answer_with_piece(osc__serving *serving, osc__record piece,
-                                          const char *payload)
+                                          const char *payload, bool is_last)
 {
     osc__service *service = serving->service;
     const char *loan =
@@ -154,8 +154,8 @@ static inline void osc__answer_with_piece(osc__serving *serving, osc__record pie
     const size_t bytes = sizeof(osc__reply) + (loan != NULL ? 0 : piece.bytes);
 
     osc__serving_send_gathered(serving);
-    service->served += serving->header.weight;
-    serving->is_counted = true;
+    service->served += is_last ? serving->header.weight : 0;
+    serving->is_counted = is_last;
     const osc__reply reply = osc__service_reply(service);
     char *message = osc__send_reserve(service->peer, bytes);
     if (message == NULL)
@@ -193,8 +193,8 @@ static inline osc__outcome osc__apply_piece(osc__serving *serving, osc__record p
     service->left -= piece.bytes;
     if (service->verdict.status != OSC_OK)
         osc__serving_refuse(serving, service->verdict, reply);
-    else if (reply > 0 && is_last && (serving->gathered == 0 || reply >= OSC__SMALLEST_LOAN))
-        osc__answer_with_piece(serving, piece, payload);
+    else if (reply >= OSC__SMALLEST_RING_PIECE || (reply > 0 && is_last && serving->gathered == 0))
+        osc__answer_with_piece(serving, piece, payload, is_last);
     else
         osc__move_piece(service, piece, payload,
                         reply > 0 ? osc__serving_gather(serving, reply) : NULL);
@@ -321,7 +321,6 @@ static inline bool osc__may_pass_a_loan(osc__record record)
 static inline osc__outcome osc__apply_records(osc__serving *serving, const char **next,
                                               const char *end)
 {
-    const bool has_loans = serving->service->lent.pending > 0; /* only a last record adds one */
     osc__outcome outcome = OSC__APPLIED;
     const char *at = *next;
 
@@ -334,7 +333,7 @@ static inline osc__outcome osc__apply_records(osc__serving *serving, const char 
 
         if (OSC__UNLIKELY(bytes > left))
             return OSC__MALFORMED;
-        if (OSC__UNLIKELY(has_loans) && !osc__may_pass_a_loan(record))
+        if (OSC__UNLIKELY(serving->service->lent.pending > 0) && !osc__may_pass_a_loan(record))
             outcome = OSC__MUST_WAIT;
         else if (record.kind <= OSC__COMPARE_SWAP)
             outcome = osc__apply_plain(serving, record, payload);

@@ -159,7 +159,7 @@ static inline osc__shipment osc__channel_load(osc__channel *channel, size_t more
     }
     header.weight = (uint16_t)(1 + (gathered + more + unseen) / OSC__WEIGHT_UNIT);
     channel->sent += header.weight;
-    if (channel->sent - channel->asked >= channel->credit / 4)
+    if (channel->sent - channel->asked >= channel->credit / 2)
         flags |= OSC__ANSWER;
     if ((flags & OSC__ANSWER) != 0)
         channel->asked = channel->sent;

@@ -133,8 +133,6 @@ static inline void osc__transfer_send_piece(osc__channel *channel, osc__transfer
     const char *loan = osc__borrow(channel->peer, &transfer->source, payload);
     const size_t lent = loan != NULL ? payload : 0;
 
-    if (osc__batch_unshipped(channel->open) > OSC__MOST_RIDING)
-        osc__channel_ship(channel, NULL, 0);
     transfer->sent += piece.bytes;
     const bool wants_answer =
         reply > 0 || (transfer->awaits_flush && transfer->sent == transfer->plan.bytes);
@@ -150,6 +148,28 @@ static inline void osc__transfer_send_piece(osc__channel *channel, osc__transfer
     }
     if (payload > 0)
         osc__cursor_pack(&transfer->source, rest, payload);
+    osc__send_commit(channel->peer, shipment.bytes);
+}
+
+/* The pieces of a get carry nothing, so one message asks for several. */
+static inline void osc__transfer_ask_for_pieces(osc__channel *channel, osc__transfer *transfer)
+{
+    const size_t most = osc__transfer_piece_limit(channel, &transfer->plan);
+    const size_t left = transfer->plan.bytes - transfer->sent;
+    const size_t count =
+        osc__min((left - 1) / most + 1, (size_t)channel->credit / 2 * OSC__WEIGHT_UNIT / most + 1);
+    const osc__shipment shipment = osc__channel_load(channel, count * OSC__RECORD_BYTES,
+                                                     osc__min(left, count * most), OSC__ANSWER);
+    char *next = shipment.rest;
+
+    if (next == NULL)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const osc__record piece = osc__transfer_piece(transfer, most);
+
+        next = osc__record_write(next, piece);
+        transfer->sent += piece.bytes;
+    }
     osc__send_commit(channel->peer, shipment.bytes);
 }
 
@@ -180,7 +200,12 @@ static inline bool osc__transfer_step(osc__channel *channel, osc__transfer *tran
         return osc__transfer_begin(channel, transfer);
     if (transfer->is_eager)
         return osc__transfer_gather_piece(channel, transfer);
-    osc__transfer_send_piece(channel, transfer);
+    if (osc__batch_unshipped(channel->open) > OSC__MOST_RIDING)
+        osc__channel_ship(channel, NULL, 0);
+    if (transfer->plan.action == OSC__GET)
+        osc__transfer_ask_for_pieces(channel, transfer);
+    else
+        osc__transfer_send_piece(channel, transfer);
     return true;
 }
 
