@@ -47,7 +47,7 @@ static inline char *osc__parcel_contents(osc__parcel *parcel)
 }
 
 /* NULL when memory has run out. */
-static inline osc__parcel *osc__parcel_make(osc__peer *peer, size_t bytes)
+OSC__ONE_COPY osc__parcel *osc__parcel_make(osc__peer *peer, size_t bytes)
 {
     osc__transport *transport = peer->transport;
     osc__pool *pool =
@@ -80,7 +80,7 @@ static inline void osc__parcels_free(osc__list *parcels)
 static inline void osc__parcel_finish(osc__parcel *parcel, ucs_status_t outcome)
 {
     if (outcome != UCS_OK)
-        osc__peer_break(parcel->peer, "has died or cannot be reached");
+        osc__peer_break(parcel->peer, OSC__FATE_GONE);
     else if (parcel->result != NULL)
         memcpy(parcel->result, osc__parcel_contents(parcel), parcel->bytes);
     parcel->peer->transport->flights--;

@@ -13,7 +13,7 @@ static inline ucs_status_ptr_t osc__send_eagerly(osc__peer *peer, const void *da
 }
 
 /* Needs no memory of ours, as `envelope` lives as long as the transport. */
-static inline void osc__send_bare_envelope(osc__peer *peer, const osc__envelope *envelope)
+OSC__ONE_COPY void osc__send_bare_envelope(osc__peer *peer, const osc__envelope *envelope)
 {
     ucp_request_param_t params;
 
@@ -88,7 +88,7 @@ static inline char *osc__send_reserve(osc__peer *peer, size_t bytes)
 
 /* Sends the reserved message with `body` appended, which is not copied: it stays in use while
  * `tally` is raised. Only for a peer without a ring. */
-static inline void osc__send_commit_lending(osc__peer *peer, const void *body, size_t body_bytes,
+OSC__ONE_COPY void osc__send_commit_lending(osc__peer *peer, const void *body, size_t body_bytes,
                                             osc__tally *tally)
 {
     osc__parcel *parcel = peer->transport->reserved;
@@ -128,7 +128,7 @@ static inline void osc__send_commit(osc__peer *peer, size_t bytes)
 }
 
 /* Copies `head` and `body` into one message. */
-static inline void osc__send(osc__peer *peer, const void *head, size_t head_bytes, const void *body,
+OSC__ONE_COPY void osc__send(osc__peer *peer, const void *head, size_t head_bytes, const void *body,
                              size_t body_bytes)
 {
     char *message = osc__send_reserve(peer, head_bytes + body_bytes);

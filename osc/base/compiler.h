@@ -9,6 +9,13 @@
 /* For fast paths, which fold to a few instructions only when they see their arguments. */
 #define OSC__INLINE static inline __attribute__((always_inline))
 #define OSC__COLD static inline __attribute__((cold))
+/* For a long function with many callers, whose copies would slow every build. Without optimisation
+ * gcc emits each static function that is not inline, used or not. */
+#ifdef __OPTIMIZE__
+#define OSC__ONE_COPY static __attribute__((noinline, unused))
+#else
+#define OSC__ONE_COPY static inline
+#endif
 #define OSC__PRINTF(text, first) __attribute__((format(printf, text, first)))
 
 #define OSC__LIKELY(condition) __builtin_expect(!!(condition), 1)

@@ -154,7 +154,7 @@ OSC__INLINE void osc__cursor_open_bytes(osc__cursor *cursor, const void *start)
 }
 
 /* The layout must stay where it is while the cursor is in use. */
-static inline void osc__cursor_open(osc__cursor *cursor, const osc__layout *layout, uintptr_t base)
+OSC__ONE_COPY void osc__cursor_open(osc__cursor *cursor, const osc__layout *layout, uintptr_t base)
 {
     const osc__run *run = &layout->root.run;
     uintptr_t start = osc__step(base, 1, layout->start);

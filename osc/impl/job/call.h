@@ -85,7 +85,7 @@ OSC__COLD void osc__report(const osc_options *options, int rank, const char *nam
 
 /* Hands the transport back to the progress thread. A poll may have eaten the event that was to
  * wake it, so it must arm afresh. */
-static inline void osc__sign_off(osc__call *call)
+OSC__ONE_COPY void osc__sign_off(osc__call *call)
 {
     osc__job *job = call->job;
 

@@ -40,7 +40,7 @@ static inline bool osc__job_poll(osc__job *job)
 enum { OSC__CATCH_UP_POLLS = 128 };
 
 /* Polls everything until nothing happens, or for long enough. Returns how many polls did work. */
-static inline int osc__job_catch_up(osc__job *job)
+OSC__ONE_COPY int osc__job_catch_up(osc__job *job)
 {
     int polls = 0;
 

@@ -79,7 +79,7 @@ static inline void osc__contact_clear(osc__contact *contact)
 }
 
 /* Undoes as much as was done. Of the program's windows, only orphans are left. */
-static inline void osc__job_delete(osc__job *job)
+OSC__ONE_COPY void osc__job_delete(osc__job *job)
 {
     osc__thread_stop(job);
     OSC__FOR_EACH (link, &job->windows)

@@ -195,7 +195,7 @@ OSC__COLD osc_status osc__give_up(osc__call *call, int rank, const char *deed)
 }
 
 /* One turn of a wait that depends on member `rank` of `win`. */
-static inline osc_status osc__pause_on(osc__call *call, osc_win *win, int rank, const char *deed)
+OSC__ONE_COPY osc_status osc__pause_on(osc__call *call, osc_win *win, int rank, const char *deed)
 {
     const osc__awaited awaited =
         osc__target_of(win, rank)->control != NULL ? OSC__A_SIGNAL : OSC__A_MESSAGE;
@@ -250,7 +250,7 @@ static inline void osc__poll_once(osc__call *call)
 
 /* The turn of a call that need not poll. Where only mapped memory is in use, it leaves the
  * transport to the progress thread, which would otherwise stand down. */
-static inline void osc__poll_in_passing(osc__call *call, const osc_win *win)
+OSC__ONE_COPY void osc__poll_in_passing(osc__call *call, const osc_win *win)
 {
     if (!win->all_direct || !call->job->thread.is_running) {
         osc__poll_once(call);

@@ -350,7 +350,7 @@ static inline osc__outcome osc__apply_records(osc__serving *serving, const char 
 }
 
 /* Applies what it can of a fragment, as osc__apply_records does, and sends the replies. */
-static inline osc__outcome osc__apply_fragment(osc__service *service, osc__header header,
+OSC__ONE_COPY osc__outcome osc__apply_fragment(osc__service *service, osc__header header,
                                                const char **next, const char *end)
 {
     osc__serving serving = {service, header, 0, false, false};

@@ -174,7 +174,7 @@ static inline osc__shipment osc__channel_load(osc__channel *channel, size_t more
 
 /* Sends the gathered records and then `last`, if given, which has no payload. Credit is the
  * caller's to check. */
-static inline void osc__channel_ship(osc__channel *channel, const osc__record *last, unsigned flags)
+OSC__ONE_COPY void osc__channel_ship(osc__channel *channel, const osc__record *last, unsigned flags)
 {
     const osc__shipment shipment =
         osc__channel_load(channel, last != NULL ? OSC__RECORD_BYTES : 0, 0, flags);

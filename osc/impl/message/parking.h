@@ -96,7 +96,7 @@ static inline bool osc__service_resume(osc__service *service)
     return true;
 }
 
-static inline bool osc__resume_services(osc__job *job)
+OSC__ONE_COPY bool osc__resume_services(osc__job *job)
 {
     bool moved = false;
 

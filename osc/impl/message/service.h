@@ -80,7 +80,7 @@ static inline void osc__serving_answer(osc__serving *serving)
 }
 
 /* Call before any other reply, as the origin expects its data in order. */
-static inline void osc__serving_send_gathered(osc__serving *serving)
+OSC__ONE_COPY void osc__serving_send_gathered(osc__serving *serving)
 {
     if (serving->gathered > 0)
         osc__serving_answer(serving);

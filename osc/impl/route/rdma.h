@@ -64,7 +64,7 @@ static inline osc_status osc__await_atomic_turn(const osc__far_element *element,
     return osc__await_rdma_room(element->call, channel);
 }
 
-static inline osc_status osc__rdma_fetch(const osc__far_element *element, osc__rdma_atomic kind,
+OSC__ONE_COPY osc_status osc__rdma_fetch(const osc__far_element *element, osc__rdma_atomic kind,
                                          const void *operand, void *old)
 {
     osc__channel *channel = element->channel;

@@ -34,7 +34,7 @@ static inline osc_status osc__pause_on_channel(osc__call *call, const osc__chann
 }
 
 /* The channel to `rank`, once it may send. */
-static inline osc_status osc__await_channel(osc__call *call, osc_win *win, int rank,
+OSC__ONE_COPY osc_status osc__await_channel(osc__call *call, osc_win *win, int rank,
                                             osc__channel **channel)
 {
     OSC__TRY(osc__channel_to(call, win, rank, channel));
@@ -227,7 +227,7 @@ static inline osc_status osc__finish(osc__call *call, osc_win *win, int rank, os
 }
 
 /* Completes them on every target, and reports one that died after this epoch had used it. */
-static inline osc_status osc__finish_all(osc__call *call, osc_win *win, osc__completion how)
+OSC__ONE_COPY osc_status osc__finish_all(osc__call *call, osc_win *win, osc__completion how)
 {
     osc_status status = OSC_OK;
 

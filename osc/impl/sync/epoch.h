@@ -127,7 +127,7 @@ static inline void osc__dismiss(osc__call *call, osc_win *win, int rank)
     }
 }
 
-static inline void osc__end_access(osc__call *call, osc_win *win, osc__access next)
+OSC__ONE_COPY void osc__end_access(osc__call *call, osc_win *win, osc__access next)
 {
     OSC__FOR_EACH_RANK (rank, &win->admitted)
         osc__dismiss(call, win, rank);

@@ -59,7 +59,7 @@ static inline osc__letter *osc__mail_find(const osc_team *team, int from)
     return NULL;
 }
 
-static inline osc_status osc__mail_receive(const osc__collective *collective, osc__spokesman from,
+OSC__ONE_COPY osc_status osc__mail_receive(const osc__collective *collective, osc__spokesman from,
                                            void *data, size_t bytes)
 {
     const osc_team *team = collective->team;

@@ -95,7 +95,7 @@ static inline osc_status osc__win_furnish(osc_win *win, char *base, osc__cause *
 }
 
 /* Ignores NULL. */
-static inline void osc__win_delete(osc_win *win)
+OSC__ONE_COPY void osc__win_delete(osc_win *win)
 {
     if (win == NULL)
         return;
