@@ -60,3 +60,12 @@ make_scratch() {
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
 }
+
+osc_version() {
+    sed -n 's/^#define OSC_VERSION_STRING "\(.*\)"$/\1/p' osc/version.h
+}
+
+# from_caller PATH: makes a path absolute that was typed in the folder from which ./dev was called.
+from_caller() {
+    (cd "${DEV_CALLER_DIR:-.}" && realpath --canonicalize-missing -- "${1/#\~\//$HOME/}")
+}
