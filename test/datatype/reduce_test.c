@@ -227,11 +227,12 @@ TEST vectors_and_scalars_agree_on_special_values(void)
 
 static osc__stripe stripes[OSC__STRIPES];
 
-static void await_stripe(void *context, osc__stripe *stripe)
+static bool await_stripe(void *context, osc__stripe *stripe)
 {
     (void)context;
     while (!osc__stripe_try(stripe, 1))
         sched_yield();
+    return true;
 }
 
 static osc__guard guard_for(uintptr_t base, bool atomics)

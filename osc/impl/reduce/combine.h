@@ -12,7 +12,8 @@ typedef struct osc__guard {
     osc__stripe *stripes;
     uintptr_t base; /* of the window, as this process sees it */
     uint32_t me;
-    /* Takes a stripe that was busy. If it gives up instead, the rest of the target stays as it is. */
+    /* Takes a stripe that was busy. If it gives up instead, the rest of the target stays as it is.
+     */
     bool (*await)(void *context, osc__stripe *stripe);
     void *context;
     const osc__kernels *kernels;
