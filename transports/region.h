@@ -42,7 +42,8 @@ static inline int osc__region_identify(osc__region *region)
         return segment;
     (void)snprintf(start, sizeof start, "%08zx-", (size_t)(uintptr_t)region->base);
     while (fgets(line, sizeof line, maps) != NULL) {
-        const char *device = strchr(line, ':'), *inode = device != NULL ? strchr(device, ' ') : NULL;
+        const char *device = strchr(line, ':'),
+                   *inode = device != NULL ? strchr(device, ' ') : NULL;
 
         if (!osc__starts_with(line, start) || inode == NULL)
             continue;
