@@ -71,8 +71,8 @@ OSC__COLD void osc__share_cause(osc__launcher *launcher, int culprit, osc__cause
         memcpy(mine.text, cause->text, strlen(cause->text));
     else
         osc__explain(cause, "rank %d could not start", culprit);
-    if (osc__launcher_allgather(launcher, &mine, all, sizeof mine, &ignored) == OSC_OK && all != NULL &&
-        launcher->rank != culprit)
+    if (osc__launcher_allgather(launcher, &mine, all, sizeof mine, &ignored) == OSC_OK &&
+        all != NULL && launcher->rank != culprit)
         osc__explain(cause, "rank %d could not start: %.360s", culprit, all[culprit].text);
     free(all);
 }

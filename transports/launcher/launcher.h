@@ -170,7 +170,8 @@ static inline osc_status osc__launcher_gather_stored(osc__launcher *launcher, co
         pmi1 ? osc__pmi1_publish(&launcher->via.pmi1, round, mine, bytes, limit, cause)
              : osc__pmix_publish(&launcher->via.pmix, round, mine, bytes, limit, cause);
 
-    for (int rank = 0; rank < launcher->size && status == OSC_OK && all != NULL && bytes > 0; rank++) {
+    for (int rank = 0; rank < launcher->size && status == OSC_OK && all != NULL && bytes > 0;
+         rank++) {
         uint8_t *theirs = all + (size_t)rank * bytes;
 
         if (rank != launcher->rank)
