@@ -1,0 +1,136 @@
+/* test/launchers/launchers_test.c: this one binary under the launchers that sites have. */
+#include "test/failure/holdings.h"
+#include "test/failure/survivors.h"
+
+enum { RANKS = 3, VICTIM = 1 };
+
+#define HAS(program) "command -v " program " || { echo not installed; false; }"
+#define HAS_SLURM "(" HAS("/usr/sbin/slurmd") ") && unshare -numipf --mount-proc true"
+#define IN_SLURM "test/launchers/in_slurm.sh"
+
+#define HYDRA "mpiexec.mpich -launcher fork -hosts 127.0.0.1"
+#define OPEN_MPI                                                                                   \
+    "mpirun.openmpi --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo "              \
+    "--mca plm_rsh_agent false"
+
+/* Keeps a death from the launcher. Hydra also signals the survivors. */
+#define SHIELD "sh -c 'trap \"\" USR1; \"$@\"; exit $?' sh"
+
+static void run_healthy_job(void)
+{
+    const int everyone[RANKS] = {0, 1, 2};
+
+    ASSERT_EQ(RANKS, osc_size(test_world()));
+    ASSERT_EQ(job_rank(), osc_rank(test_world()));
+    work_together(everyone, RANKS);
+    ASSERT(holdings_check_threads() > 0);
+}
+
+static void outlive_a_rank(void)
+{
+    osc_win *win = open_window(NULL);
+
+    if (job_rank() == VICTIM)
+        job_die();
+    ASSERT_BEREAVED(osc_fence(win, 0));
+    test_sleep(1.5); /* for a launcher that means to kill the rest */
+    carry_on_without(VICTIM, win);
+}
+
+static void end_if_refused(void *context, osc_status status, const char *message)
+{
+    ASSERT_EQ(OSC_ERR_BOOTSTRAP, status);
+    ASSERT_CONTAINS(context, message);
+    exit(0);
+}
+
+void test_configure(osc_options *options)
+{
+    options->context = getenv("EXPECTED_ADVICE");
+    if (options->context != NULL)
+        options->on_error = end_if_refused;
+}
+
+static void expect_refusal(void)
+{
+    FAIL("a job of %d ranks has started", osc_size(test_world()));
+}
+
+TEST mpich_starts_a_job(void)
+{
+    IN_JOB(.ranks = RANKS, .needs = HAS("mpiexec.mpich"), .launcher = HYDRA);
+    run_healthy_job();
+}
+
+TEST mpich_can_let_survivors_live(void)
+{
+    IN_JOB(.ranks = RANKS, .deaths = 1, .needs = HAS("mpiexec.mpich"),
+           .launcher = HYDRA " -disable-auto-cleanup", .wrapper = SHIELD);
+    outlive_a_rank();
+}
+
+TEST mpich_on_a_port_is_refused(void)
+{
+    IN_JOB(.ranks = RANKS, .needs = HAS("mpiexec.mpich"), .prefix = "EXPECTED_ADVICE=-pmi-port",
+           .launcher = HYDRA " -pmi-port");
+    expect_refusal();
+}
+
+TEST open_mpi_starts_a_job(void)
+{
+    IN_JOB(.ranks = RANKS, .needs = HAS("mpirun.openmpi"), .launcher = OPEN_MPI);
+    run_healthy_job();
+}
+
+TEST open_mpi_can_let_survivors_live(void)
+{
+    IN_JOB(.ranks = RANKS, .deaths = 1, .needs = "mpirun.openmpi --version | grep ') 4[.]'",
+           .launcher = OPEN_MPI " --enable-recovery");
+    outlive_a_rank();
+}
+
+TEST slurm_starts_a_job_by_pmi2(void)
+{
+    IN_JOB(.ranks = RANKS, .needs = HAS_SLURM, .launcher = IN_SLURM " srun --mpi=pmi2");
+    run_healthy_job();
+}
+
+TEST slurm_starts_a_job_by_pmix(void)
+{
+    IN_JOB(.ranks = RANKS, .needs = HAS_SLURM, .launcher = IN_SLURM " srun --mpi=pmix");
+    run_healthy_job();
+}
+
+TEST slurm_lets_survivors_live_by_pmi2(void)
+{
+    IN_JOB(.ranks = RANKS, .deaths = 1, .needs = HAS_SLURM,
+           .launcher = IN_SLURM " srun --mpi=pmi2");
+    outlive_a_rank();
+}
+
+TEST slurm_without_pmi_is_refused(void)
+{
+    IN_JOB(.ranks = RANKS, .needs = HAS_SLURM, .prefix = "EXPECTED_ADVICE=--mpi=pmi2",
+           .launcher = IN_SLURM " srun --mpi=none");
+    expect_refusal();
+}
+
+TEST a_wrapper_that_loses_the_socket_is_refused(void)
+{
+    IN_JOB(.ranks = RANKS, .prefix = "EXPECTED_ADVICE=PMI_FD", .wrapper = "env PMI_FD=999");
+    expect_refusal();
+}
+
+SUITE(launchers)
+{
+    RUN_TEST(mpich_starts_a_job);
+    RUN_TEST(mpich_can_let_survivors_live);
+    RUN_TEST(mpich_on_a_port_is_refused);
+    RUN_TEST(open_mpi_starts_a_job);
+    RUN_TEST(open_mpi_can_let_survivors_live);
+    RUN_TEST(slurm_starts_a_job_by_pmi2);
+    RUN_TEST(slurm_starts_a_job_by_pmix);
+    RUN_TEST(slurm_lets_survivors_live_by_pmi2);
+    RUN_TEST(slurm_without_pmi_is_refused);
+    RUN_TEST(a_wrapper_that_loses_the_socket_is_refused);
+}
