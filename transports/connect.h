@@ -22,7 +22,7 @@ static inline void osc__peer_on_error(void *context, ucp_ep_h endpoint, ucs_stat
 {
     (void)endpoint;
     (void)reason;
-    osc__peer_break((osc__peer *)context, "has died or cannot be reached");
+    osc__peer_break((osc__peer *)context, OSC__FATE_GONE);
 }
 
 static inline bool osc__peer_may_share_memory(const osc__peer *peer)
@@ -41,7 +41,7 @@ static inline bool osc__peer_is_there(osc__peer *peer)
 {
     osc__peer_watch(peer);
     if (osc__liveness_is_dead(&peer->transport->liveness, peer->rank))
-        osc__peer_break(peer, "has died or cannot be reached");
+        osc__peer_break(peer, OSC__FATE_GONE);
     return !peer->broken;
 }
 

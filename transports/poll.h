@@ -57,7 +57,7 @@ static inline void osc__roll_call(osc__transport *transport)
         return;
     transport->next_roll_call = now + OSC__ROLL_CALL_INTERVAL;
     for (int rank; (rank = osc__liveness_next_death(&transport->liveness)) >= 0;)
-        osc__peer_break(&transport->peers[rank], "has died or cannot be reached");
+        osc__peer_break(&transport->peers[rank], OSC__FATE_GONE);
 }
 
 static inline bool osc__ucx_is_due(const osc__transport *transport, unsigned poll)

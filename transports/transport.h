@@ -25,6 +25,9 @@ typedef struct osc__envelope {
 /* The number of an envelope that comes alone. */
 enum { OSC__ENVELOPE_WAKE, OSC__ENVELOPE_SEVER };
 
+/* The fate of a peer that is simply gone: the signs do not say which it was. */
+#define OSC__FATE_GONE "has died, has exited without osc_finalize, or cannot be reached"
+
 typedef struct osc__peer {
     osc__transport *transport;
     int rank;
@@ -33,7 +36,7 @@ typedef struct osc__peer {
     bool is_severed; /* one of its messages was lost here, so no later one is delivered */
     double died_at;
     double spared_until; /* a severed peer is not hung up on before it can have been told */
-    const char *fate; /* completes "rank 3 ..." */
+    const char *fate;    /* completes "rank 3 ..." */
 
     ucp_ep_h endpoint;    /* made on first use */
     int neighbour_index;  /* among the ranks of this host, or -1 */

@@ -37,7 +37,10 @@ static inline osc_status osc__deallocate(osc__call *call, void *base)
     osc__hold(call);
     osc__range *range = osc__tree_find(&job->allocations, start, start + 1);
     if (range == NULL || range->start != start)
-        return OSC__REFUSE(call, OSC_ERR_ARG, "%p is not from osc_alloc, or is free already", base);
+        return OSC__REFUSE(call, OSC_ERR_ARG,
+                           "%p is not from osc_alloc, or is free already: pass the pointer itself, "
+                           "not its address, and only once",
+                           base);
     osc__tree_remove(&job->allocations, range);
     osc__arena_give(&job->arena, OSC__ITEM(range, osc__extent, range));
     return OSC_OK;

@@ -122,23 +122,34 @@ OSC__INLINE osc_status osc__plan_local(osc__call *call, const char *role, osc_lo
     return OSC_OK;
 }
 
+/* A displacement or a count that would fit as a number of bytes is most likely meant as one. */
+OSC__COLD const char *osc__range_advice(const osc__target *target, const osc_remote_buffer *remote,
+                                        size_t bytes, ptrdiff_t low)
+{
+    const size_t size = osc__layout_of(remote->type)->size;
+
+    if (target->disp_unit > 1 && remote->disp % target->disp_unit == 0 &&
+        low > (ptrdiff_t)target->bytes && osc__fits(target, remote->disp, bytes))
+        return " (`disp` counts units of disp_unit, not bytes)";
+    if (size > 1 && remote->count % size == 0 && low >= 0 &&
+        osc__fits(target, (size_t)low, remote->count))
+        return " (`count` counts elements, not bytes)";
+    return "";
+}
+
 OSC__COLD osc_status osc__refuse_range(osc__call *call, osc_win *win, const osc__plan *plan,
-                                       size_t disp, ptrdiff_t low, ptrdiff_t high)
+                                       const osc_remote_buffer *remote, ptrdiff_t low,
+                                       ptrdiff_t high)
 {
     const osc__target *target = osc__target_of(win, plan->rank);
 
     if (win->flavour == OSC__DYNAMIC)
         return OSC__REFUSE(call, OSC_ERR_RANGE,
                            "the %zu bytes at address %#zx are not all attached to rank %d's window",
-                           plan->bytes, disp, plan->rank);
-    /* A displacement that would fit as a number of bytes is most likely meant as one. */
-    const bool may_be_in_bytes = target->disp_unit > 1 && disp % target->disp_unit == 0 &&
-                                 low > (ptrdiff_t)target->bytes &&
-                                 osc__fits(target, disp, plan->bytes);
-    return OSC__REFUSE(call, OSC_ERR_RANGE,
-                       "bytes %td..%td are outside rank %d's window of %zu bytes%s", low, high,
-                       plan->rank, target->bytes,
-                       may_be_in_bytes ? " (`disp` counts units of disp_unit, not bytes)" : "");
+                           plan->bytes, remote->disp, plan->rank);
+    return OSC__REFUSE(
+        call, OSC_ERR_RANGE, "bytes %td..%td are outside rank %d's window of %zu bytes%s", low,
+        high, plan->rank, target->bytes, osc__range_advice(target, remote, plan->bytes, low));
 }
 
 static inline osc_status osc__check_alignment(osc__call *call, const osc_win *win,
@@ -177,7 +188,7 @@ static inline osc_status osc__plan_remote(osc__call *call, osc_win *win,
         osc__hold(call);
     if (knows_regions ? !osc__win_owns_layout(win, layout, offset, plan->bytes)
                       : !osc__span_fits(target, low, high))
-        return osc__refuse_range(call, win, plan, remote->disp, low, high);
+        return osc__refuse_range(call, win, plan, remote, low, high);
     if (plan->action >= OSC__ACCUMULATE && win->atomicity != OSC__BY_STRIPES)
         OSC__TRY(osc__check_alignment(call, win, plan, layout, offset));
     plan->remote = osc__side_at(offset, remote->type);

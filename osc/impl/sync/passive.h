@@ -13,7 +13,9 @@ static inline osc_status osc__check_lockable(osc__call *call, const osc_win *win
     OSC__TRY(osc__check_mode(call, mode, OSC_MODE_NOCHECK, "OSC_MODE_NOCHECK"));
     if (!win->options.no_locks)
         return OSC_OK;
-    return OSC__REFUSE(call, OSC_ERR_SYNC, "the window was made with the promise no_locks");
+    return OSC__REFUSE(call, OSC_ERR_SYNC,
+                       "the window was made with the promise no_locks: make it without that "
+                       "option, or use osc_fence or osc_start");
 }
 
 static inline osc_status osc__take_lock(osc__call *call, osc_win *win, int rank, osc_lock_kind kind)

@@ -81,7 +81,7 @@ static inline osc_status osc__barrier(osc__call *call, osc_team *team)
     return osc__collective_end(team, osc__disseminate(&collective, NULL, 0));
 }
 
-static inline osc_status osc__allgather(osc__call *call, osc_team *team, const void *mine,
+OSC__ONE_COPY osc_status osc__allgather(osc__call *call, osc_team *team, const void *mine,
                                         void *all, size_t each)
 {
     osc__collective collective;
@@ -207,6 +207,22 @@ static inline osc_status osc__reduce_in_parts(const osc__collective *collective,
     return OSC_OK;
 }
 
+/* Lists the operations that `element` does take. */
+OSC__COLD osc_status osc__refuse_op(osc__call *call, unsigned element, unsigned op)
+{
+    char others[160] = "";
+
+    for (unsigned other = 0; other < OSC__OP_END; other++) {
+        const size_t used = strlen(others);
+
+        if (osc__op_applies(element, other))
+            (void)snprintf(others + used, sizeof others - used, "%s%s", used > 0 ? ", " : "",
+                           osc__op_name(other));
+    }
+    return OSC__REFUSE(call, OSC_ERR_OP, "%s is not defined for %s: use another type, or one of %s",
+                       osc__op_name(op), osc__element_name(element), others);
+}
+
 static inline osc_status osc__check_op(osc__call *call, unsigned element, unsigned op)
 {
     if (op >= OSC__OP_END)
@@ -215,13 +231,10 @@ static inline osc_status osc__check_op(osc__call *call, unsigned element, unsign
         return OSC__REFUSE(call, OSC_ERR_TYPE,
                            "the datatype mixes element types, and %s needs one throughout",
                            osc__op_name(op));
-    if (!osc__op_applies(element, op))
-        return OSC__REFUSE(call, OSC_ERR_OP, "%s is not defined for %s", osc__op_name(op),
-                           osc__element_name(element));
-    return OSC_OK;
+    return osc__op_applies(element, op) ? OSC_OK : osc__refuse_op(call, element, op);
 }
 
-static inline osc_status osc__allreduce(osc__call *call, osc_team *team, const void *mine,
+OSC__ONE_COPY osc_status osc__allreduce(osc__call *call, osc_team *team, const void *mine,
                                         void *result, size_t count, osc_type type, unsigned op)
 {
     const osc__layout *layout = osc__layout_of(type);
@@ -248,7 +261,7 @@ static inline osc_status osc__allreduce(osc__call *call, osc_team *team, const v
 }
 
 /* Gives every member the status and the cause of the lowest member that has failed, if any has. */
-static inline osc_status osc__team_agree(osc__call *call, osc_team *team, osc_status status)
+OSC__ONE_COPY osc_status osc__team_agree(osc__call *call, osc_team *team, osc_status status)
 {
     const uint64_t mine = status != OSC_OK ? (uint64_t)team->group.rank << 8 | status : UINT64_MAX;
     uint64_t first = UINT64_MAX;
