@@ -97,6 +97,7 @@ static inline size_t osc_type_size(osc_type type)
     return type == NULL ? 0 : osc__layout_of(type)->size;
 }
 
+/* Bytes from the type's origin to the start of its extent. */
 static inline ptrdiff_t osc_type_lower_bound(osc_type type)
 {
     return type == NULL ? 0 : osc__type_record(type)->bounds.lower;

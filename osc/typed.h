@@ -33,14 +33,14 @@ static inline osc_status osc__operate_typed(const char *name, osc_win *win, unsi
     return osc__operate(win, &operation);
 }
 
-/* Copies the data of `from` into `to`. */
+/* Copies the data of `from` into the window. */
 static inline osc_status osc_put_typed(osc_win *win, osc_remote_buffer to, osc_local_buffer from,
                                        osc_request **request)
 {
     return osc__operate_typed(__func__, win, OSC__PUT, OSC_REPLACE, to, from, from, request);
 }
 
-/* Copies the data of `from` into `to`. */
+/* Copies the data of `from` out of the window. */
 static inline osc_status osc_get_typed(osc_win *win, osc_remote_buffer from, osc_local_buffer to,
                                        osc_request **request)
 {

@@ -5,6 +5,7 @@
 #include "osc/base/compiler.h"
 #include "osc/base/elements.h"
 
+/* Opaque: an ordered set of ranks, and memory that those ranks have opened to each other. */
 typedef struct osc_team osc_team;
 typedef struct osc_win osc_win;
 
@@ -13,6 +14,7 @@ typedef struct osc_win osc_win;
  * after a flush; that sets the handle to NULL. */
 typedef struct osc_request osc_request;
 
+/* How a rank reaches another's part of a window. */
 typedef enum osc_route {
     OSC_ROUTE_SELF,   /* this process's own memory */
     OSC_ROUTE_MAPPED, /* loads, stores and CPU atomics on the target's memory */
@@ -20,6 +22,7 @@ typedef enum osc_route {
     OSC_ROUTE_MESSAGE /* active messages that the target applies */
 } osc_route;
 
+/* What osc_win_query gives. */
 typedef struct osc_win_info {
     size_t bytes, disp_unit;
     void *pointer; /* for direct loads and stores, or NULL */
@@ -41,14 +44,17 @@ enum {
     OSC_MODE_NOSUCCEED = 16 /* the fence starts no epoch; given by all ranks or none */
 };
 
+/* Any number of ranks may hold a shared lock at once; an exclusive one has a single holder. */
 typedef enum osc_lock_kind { OSC_LOCK_SHARED, OSC_LOCK_EXCLUSIVE } osc_lock_kind;
 
+/* The origin's side of a typed operation, from osc_local. */
 typedef struct osc_local_buffer {
     void *base;
     size_t count;
     osc_type type;
 } osc_local_buffer;
 
+/* The target's side of a typed operation, from osc_remote. */
 typedef struct osc_remote_buffer {
     int rank;
     int notify; /* 0: none; set by osc_notifying */
@@ -56,6 +62,7 @@ typedef struct osc_remote_buffer {
     osc_type type;
 } osc_remote_buffer;
 
+/* For osc_wait_until, with the window's integer on the left. */
 typedef enum osc_compare { OSC_EQ, OSC_NE, OSC_LT, OSC_LE, OSC_GT, OSC_GE } osc_compare;
 
 /* As a number of seconds to wait. */
