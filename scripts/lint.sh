@@ -49,7 +49,7 @@ make_scratch
 if ((${#library_headers[@]} > 0)); then
     # The slowest job goes first.
     printf '#include "%s"\n' "${library_headers[@]}" >"$scratch/library.c"
-    jobs=(tidy_library "$scratch/library.c" "${jobs[@]}")
+    jobs=(tidy_library "$scratch/library.c" warnings "$scratch/library.c" "${jobs[@]}")
 fi
 if ((${#python[@]} > 0)) && ! command -v ruff >/dev/null; then
     PATH=$PATH:$(conda_prefix ruff)/bin

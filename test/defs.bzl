@@ -54,7 +54,8 @@ def osc_test(
     """A test NAME_ROUTE_RANKS under oscrun for each route and rank count, and a suite NAME of them.
 
     Each is tagged multi_rank, route_ROUTE and ranks_RANKS. All but one rank count are also tagged
-    more_ranks, which slow configurations leave out. Add the tag threads to run under TSan.
+    more_ranks, which slow configurations leave out. Add the tag threads to run under TSan. Add
+    own_engine if the test compiles osc_init again, which takes a minute under ASan.
     """
     binary = _binary(name, srcs, deps + ["//:osc", "//test:harness", "//test:world"], tags, attributes)
     typical = max([count for count in ranks if count <= 3] or [min(ranks)])
@@ -69,7 +70,6 @@ def osc_test(
                 data = data + [binary, "//tools:oscrun"],
                 env = dict(dict(_ROUTE_ENV[route], TEST_ROUTE = route), **env),
                 tags = tags + ["multi_rank", "route_" + route, "ranks_%d" % count] +
-                       (["cpu:2"] if count > 1 else []) +
                        (["more_ranks"] if count != typical else []),
                 **attributes
             )

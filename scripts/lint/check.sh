@@ -16,10 +16,10 @@ check_layers() {
     awk -f scripts/lint/layers.awk "$1"
 }
 
-check_standalone() {
+# compiles FILE COMPILER...
+compiles() {
     local compiler command
-    for compiler in 'gcc -xc -std=c11' 'clang -xc -std=c11' \
-        'g++ -xc++ -std=c++17' 'clang++ -xc++ -std=c++17'; do
+    for compiler in "${@:2}"; do
         read -r -a command <<<"$compiler"
         # ISO C forbids an empty file, which a header of macros alone would be.
         printf '#include "%s"\nextern int not_empty;\n' "$1" |
@@ -29,6 +29,17 @@ check_standalone() {
             return 1
         }
     done
+}
+
+# A header includes all that it needs.
+check_standalone() {
+    compiles "$1" 'gcc -xc -std=c11'
+}
+
+# FILE includes the library's headers.
+check_warnings() {
+    compiles "$1" 'gcc -xc -std=c11' 'clang -xc -std=c11' \
+        'g++ -xc++ -std=c++17' 'clang++ -xc++ -std=c++17'
 }
 
 # tidy FILE HEADERS ANALYSER_OPTION...: reports on FILE and the headers that match HEADERS.

@@ -8,7 +8,8 @@ typedef enum link_kind { UNLINKED, SILENT /* in the groups, but no operation */,
 /* A pattern that every rank can work out, with no barrier between rounds. */
 static link_kind link_of(int round, int origin, int target)
 {
-    uint64_t state = (uint64_t)((round * ranks() + origin) * ranks() + target);
+    const int index = (round * ranks() + origin) * ranks() + target;
+    uint64_t state = (uint64_t)index;
 
     switch (round % 6) {
     case 0:

@@ -40,6 +40,11 @@ static int small(uint64_t random)
     return (int)(random % 9) - 4;
 }
 
+static int smaller(uint64_t random)
+{
+    return small(random) / 2;
+}
+
 #define EXTREME(a, b, op) (((op) == OSC_MIN ? (b) < (a) : (b) > (a)) ? (b) : (a))
 #define IS_EXTREME(op) ((op) == OSC_MIN || (op) == OSC_MAX)
 
@@ -74,7 +79,7 @@ static int small(uint64_t random)
     SCALAR(name, T, small(random) / 2.0,                                                           \
            IS_EXTREME(op) ? EXTREME(a, b, op) : (op == OSC_SUM ? a + b : a * b))
 #define COMPLEX(name, T)                                                                           \
-    SCALAR(name, T, (float)(small(random) / 2) + (float)(small(random >> 8) / 2) * I,              \
+    SCALAR(name, T, (float)smaller(random) + (float)smaller(random >> 8) * I,                      \
            op == OSC_SUM ? a + b : a * b)
 
 /* Equal values keep the lower index. Members are copied one by one, around the padding. */

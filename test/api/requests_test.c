@@ -56,7 +56,7 @@ static void reuse_at_once(osc_win *win, size_t count, size_t here, size_t there,
 
 MEMORY_TEST(buffers_are_free_once_a_request_completes)
 {
-    const window w = open_locked(kind, sizeof buffer, WORD);
+    const window w = open_locked(kind, sizeof buffer + WORD, WORD);
     int64_t *cells = w.base, first = 0;
 
     for (size_t i = 0; i < BOUNDARY_COUNTS; i++)

@@ -131,7 +131,7 @@ void holdings_note(void)
     heap.is_tracking = true;
 }
 
-void holdings_assert_as_noted(void)
+void holdings_assert_as_noted_after_a_death(void)
 {
     const double deadline = test_now() + 5; /* a joined thread lingers in /proc for a moment */
 
@@ -139,6 +139,11 @@ void holdings_assert_as_noted(void)
         ASSERT(test_now() < deadline);
     ASSERT_EQ(0, heap.count);
     ASSERT(count_paths("/proc/self/fd/*") <= noted_descriptors); /* the launcher's is closed */
+}
+
+void holdings_assert_as_noted(void)
+{
+    holdings_assert_as_noted_after_a_death();
     ASSERT_STR_EQ(NULL, text_after("/proc/self/maps", "/SYSV"));
     ASSERT_STR_EQ(NULL, text_after("/proc/self/maps", "/dev/shm/"));
 }

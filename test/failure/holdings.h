@@ -7,6 +7,8 @@
 
 void holdings_note(void);
 void holdings_assert_as_noted(void);
+/* The same but for mappings: UCX 1.13 keeps those of a link whose peer died halfway through. */
+void holdings_assert_as_noted_after_a_death(void);
 
 /* Allocation number `index` from now, counted from 0, calls `mishap`; or fails, given NULL. */
 void holdings_arm(int index, void (*mishap)(void));

@@ -231,6 +231,7 @@ static void on_trap(int number)
 {
     (void)signal(number, SIG_DFL);
     trap.spring();
+    /* NOLINTNEXTLINE(bugprone-signal-handler): on Linux it is a bare system call */
     mprotect(trap.half, trap.bytes, PROT_READ | PROT_WRITE);
 }
 

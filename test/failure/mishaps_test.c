@@ -42,7 +42,10 @@ static void finalize_without_leaks(int living)
     for (int rank = 0; rank < RANKS; rank++)
         has_losses |= osc_rank_failed(world, rank);
     test_finalize(has_losses || living < RANKS ? OSC_ERR_PEER_FAILED : OSC_OK);
-    holdings_assert_as_noted();
+    if (living < RANKS)
+        holdings_assert_as_noted_after_a_death();
+    else
+        holdings_assert_as_noted();
 }
 
 static void use_passively(osc_win *win, int rank)

@@ -165,7 +165,7 @@ static void post(generator *g, int rank, const rank_set *targets, int mode)
 static void posted_phase(generator *g)
 {
     const int mode = one_in(g->from, 5) ? OSC_MODE_NOCHECK : 0;
-    rank_set targets[MAX_RANKS];
+    rank_set targets[MAX_RANKS] = {0};
 
     for (int rank = 0; rank < g->plan->ranks; rank++)
         targets[rank] = random_set(g);

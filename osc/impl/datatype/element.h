@@ -56,6 +56,14 @@ OSC__INLINE size_t osc__element_bytes(unsigned element)
     return element < OSC__ELEMENT_END ? bytes[element] : 0;
 }
 
+/* The most bytes of whole elements in `bytes`. */
+OSC__INLINE size_t osc__whole_elements(size_t bytes, size_t element_bytes)
+{
+    bool power_of_two = (element_bytes & (element_bytes - 1)) == 0;
+
+    return bytes - (power_of_two ? bytes & (element_bytes - 1) : bytes % element_bytes);
+}
+
 /* Whether an array of them has gaps. */
 OSC__INLINE bool osc__element_is_padded(unsigned element)
 {

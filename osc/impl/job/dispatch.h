@@ -29,8 +29,8 @@ static inline bool osc__on_window_message(osc__job *job, osc__peer *from, const 
         return false;
     memcpy(&header, message, sizeof header);
     osc_win *win = osc__win_with_id(job, header.window);
-    if (win != NULL && (header.rank >= (uint32_t)win->group.size ||
-                        win->group.members[header.rank] != from->rank))
+    if (win != NULL &&
+        (header.rank >= (uint32_t)win->group.size || win->group.members[header.rank] != from->rank))
         return false;
     if (OSC__UNLIKELY(header.kind == OSC__FAREWELL))
         return osc__on_farewell(win, from, message, bytes);

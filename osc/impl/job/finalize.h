@@ -79,7 +79,7 @@ static inline osc_status osc__wind_down(osc__call *call)
     return osc__worse(freed, closed);
 }
 
-static inline osc_status osc__finalize(osc_team *world)
+OSC__COLD osc_status osc__finalize(osc_team *world)
 {
     osc__job *job = world->job;
     osc__call call;

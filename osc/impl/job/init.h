@@ -61,7 +61,7 @@ static inline osc_status osc__job_start(osc__job *job, int *rank, osc__cause *ca
     return osc__job_join(job, cause);
 }
 
-static inline osc_status osc__init(const osc_options *options, osc_team **world)
+OSC__COLD osc_status osc__init(const osc_options *options, osc_team **world)
 {
     osc__job_settings settings;
     osc__cause cause;

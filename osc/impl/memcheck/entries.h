@@ -146,9 +146,10 @@ static inline osc_status osc__memcheck_request_test(osc_request **request, bool 
 static inline osc_status osc__memcheck_request_wait_any(const char *name, osc_request **requests,
                                                         size_t count, size_t *index)
 {
+    const osc__job *job = requests[0]->job;
+
     for (size_t i = 0, only; i < count; i++) {
-        if (requests[i] != NULL && requests[i]->job == requests[0]->job &&
-            osc__release_result_of(requests[i])) {
+        if (requests[i] != NULL && requests[i]->job == job && osc__release_result_of(requests[i])) {
             *index = i;
             return osc__entry_request_wait_any(name, &requests[i], 1, &only);
         }

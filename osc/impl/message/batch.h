@@ -71,7 +71,7 @@ OSC__INLINE void osc__batch_append(osc__batch *batch, osc__record record, const 
 {
     char *end = osc__record_write(batch->tail, record);
 
-    if (osc__record_payload(record) > 0) {
+    if (record.kind != OSC__GET && osc__record_payload(record) > 0) {
         osc__copy_small(end, payload, record.bytes);
         end += record.bytes;
     }

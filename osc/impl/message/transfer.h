@@ -84,7 +84,8 @@ static inline osc__record osc__transfer_piece(const osc__transfer *transfer, siz
     size_t bytes = end - transfer->sent;
 
     if (bytes > most)
-        bytes = plan->element != 0 ? most - most % osc__element_bytes(plan->element) : most;
+        bytes = plan->element != 0 ? osc__whole_elements(most, osc__element_bytes(plan->element))
+                                   : most;
     return osc__make_record(OSC__PIECE, plan->element, osc__plan_op_at(plan, transfer->sent), bytes,
                             plan->action);
 }

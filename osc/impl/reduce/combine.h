@@ -84,14 +84,6 @@ OSC__INLINE void osc__operands_move(osc__operands *operands, size_t rows, size_t
     operands->old.at = osc__step(operands->old.at + bytes, rows, operands->old.stride);
 }
 
-/* The most bytes of whole elements in `bytes`. */
-OSC__INLINE size_t osc__whole_elements(size_t bytes, size_t element_bytes)
-{
-    bool power_of_two = (element_bytes & (element_bytes - 1)) == 0;
-
-    return bytes - (power_of_two ? bytes & (element_bytes - 1) : bytes % element_bytes);
-}
-
 /* For old values that replace the source: they wait on the stack until it has been read. */
 static inline void osc__exchange_row(const osc__combiner *combiner, osc__operands row, size_t width)
 {

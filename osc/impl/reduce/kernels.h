@@ -47,6 +47,11 @@
     OSC__INTEGER_KERNELS(X, isa, 8) OSC__INTEGER_KERNELS(X, isa, 16) \
     OSC__INTEGER_KERNELS(X, isa, 32) OSC__INTEGER_KERNELS(X, isa, 64) \
     OSC__REAL_KERNELS(X, isa, OSC__FLOAT, float) OSC__REAL_KERNELS(X, isa, OSC__DOUBLE, double)
+/* Sums are most of the work that programs bring, so only they are unrolled and come in every
+ * width. Doing so for all would slow every build. */
+#define OSC__SUM_KERNELS(X, isa) \
+    X(isa, OSC__UINT32, uint32_t, OSC_SUM, SUM) X(isa, OSC__UINT64, uint64_t, OSC_SUM, SUM) \
+    X(isa, OSC__FLOAT, float, OSC_SUM, REAL_SUM) X(isa, OSC__DOUBLE, double, OSC_SUM, REAL_SUM)
 
 #define OSC__DEFINE_SCALAR_KERNEL(isa, E, T, OP, formula) \
     static inline void E##_##OP##_scalar(osc__rows to, osc__rows from, size_t width, size_t count) \
@@ -62,7 +67,6 @@
         } \
     }
 
-/* Sums are most of the work that programs bring. Unrolling the rest too would slow every build. */
 #define OSC__PRAGMA(text) _Pragma(#text)
 #define OSC__UNROLL(OP) OSC__PRAGMA(GCC unroll ((OP) == OSC_SUM ? 4 : 1))
 
@@ -99,15 +103,18 @@ OSC__INLINE void osc__finish_rows(osc__kernel kernel, osc__rows to, osc__rows fr
 #define OSC__TARGET_portable
 #define OSC__BYTES_portable 16
 OSC__VECTOR_KERNELS(OSC__DEFINE_SCALAR_KERNEL, scalar)
-OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, portable)
 #if defined(__x86_64__)
+#define OSC__PORTABLE_KERNELS OSC__SUM_KERNELS /* few of these CPUs lack AVX2 */
 #define OSC__TARGET_avx2 __attribute__((target("avx2")))
 #define OSC__BYTES_avx2 32
-#define OSC__TARGET_avx512 __attribute__((target("avx512f,avx512bw,avx512dq")))
+#define OSC__TARGET_avx512 __attribute__((target("avx512f")))
 #define OSC__BYTES_avx512 64
 OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, avx2)
-OSC__VECTOR_KERNELS(OSC__DEFINE_VECTOR_KERNEL, avx512)
+OSC__SUM_KERNELS(OSC__DEFINE_VECTOR_KERNEL, avx512)
+#else
+#define OSC__PORTABLE_KERNELS OSC__VECTOR_KERNELS
 #endif
+OSC__PORTABLE_KERNELS(OSC__DEFINE_VECTOR_KERNEL, portable)
 
 /* ---- Elements that do not ---- */
 
@@ -190,7 +197,7 @@ static inline size_t osc__vector_bytes(void)
 {
 #if defined(__x86_64__)
     __builtin_cpu_init(); /* we may be called from a constructor */
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx2"))
         return OSC__BYTES_avx512;
     if (__builtin_cpu_supports("avx2"))
         return OSC__BYTES_avx2;
@@ -205,18 +212,18 @@ static inline size_t osc__vector_bytes(void)
 static inline void osc__kernels_choose(osc__kernels *kernels, size_t vector_bytes)
 {
     memset(kernels, 0, sizeof *kernels);
-    switch (vector_bytes) {
+    OSC__VECTOR_KERNELS(OSC__USE_VECTOR_KERNEL, scalar)
+    OSC__PORTABLE_KERNELS(OSC__USE_VECTOR_KERNEL, portable)
 #if defined(__x86_64__)
-    case OSC__BYTES_avx512:
-        OSC__VECTOR_KERNELS(OSC__USE_VECTOR_KERNEL, avx512)
-        break;
-    case OSC__BYTES_avx2:
+    if (vector_bytes >= OSC__BYTES_avx2) {
         OSC__VECTOR_KERNELS(OSC__USE_VECTOR_KERNEL, avx2)
-        break;
-#endif
-    default:
-        OSC__VECTOR_KERNELS(OSC__USE_VECTOR_KERNEL, portable)
     }
+    if (vector_bytes >= OSC__BYTES_avx512) {
+        OSC__SUM_KERNELS(OSC__USE_VECTOR_KERNEL, avx512)
+    }
+#else
+    (void)vector_bytes;
+#endif
     OSC__WIDE_KERNELS(OSC__USE_WIDE_KERNEL)
     osc__kernels_complete(kernels);
 }

@@ -132,7 +132,7 @@ static inline osc_status osc__take_all_locks(osc__call *call, osc_win *win)
     int contended = -1;
 
     OSC__TRY(osc__await_deferred_lock(call));
-    for (;; patience *= 2) {
+    for (;;) {
         const osc_status status = osc__try_all_locks(call, win, patience, &contended);
 
         if (status == OSC_OK && contended < 0)
@@ -142,6 +142,7 @@ static inline osc_status osc__take_all_locks(osc__call *call, osc_win *win)
         osc__rank_set_clear(&win->reachable);
         if (status != OSC_OK)
             return status;
+        patience *= 2;
     }
 }
 

@@ -190,7 +190,7 @@ static inline osc_status osc__reduce_in_parts(const osc__collective *collective,
                                               unsigned op)
 {
     const size_t most =
-        OSC__REDUCTION_BYTES - OSC__REDUCTION_BYTES % osc__element_bytes(layout->element);
+        osc__whole_elements(OSC__REDUCTION_BYTES, osc__element_bytes(layout->element));
     char buffers[2][OSC__REDUCTION_BYTES];
     osc__cursor from, to;
 

@@ -63,7 +63,8 @@ static inline const char *osc__route_reason(osc_win *win, int rank, const osc__w
     if (route == OSC_ROUTE_MAPPED)
         return win->flavour == OSC__SHARED ? "a shared window" : "same host, and osc's memory";
     const char *bar = osc__bar_to_mapping(win, rank, card);
-    return bar != NULL ? bar : "UCX could not map the memory: is /dev/shm full, or kernel.shmmni low?";
+    return bar != NULL ? bar
+                       : "UCX could not map the memory: is /dev/shm full, or kernel.shmmni low?";
 }
 
 static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int rank,
