@@ -52,7 +52,7 @@ static inline void osc__peer_open_ring(osc__peer *peer, const osc__address *addr
     const char *key = (const char *)(address + 1) + address->worker_bytes;
     osc__remote_region region;
 
-    (void)osc__remote_region_open(peer->endpoint, key, address->mailbox, &region);
+    (void)osc__remote_region_open(peer->endpoint, true, key, address->mailbox, &region);
     if (region.mapping == NULL) {
         osc__remote_region_close(&region);
         return;

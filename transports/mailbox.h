@@ -11,6 +11,7 @@ enum { OSC__WAKE_ON_MESSAGE = 1, OSC__WAKE_ON_STORE = 2 };
 /* A flag for each neighbour follows, set once it writes; then the rings. */
 typedef struct osc__mailbox {
     uint32_t wake_on OSC__OWN_LINE;
+    uint64_t doorbell;              /* its name */
     uint32_t writers OSC__OWN_LINE; /* changes whenever a flag has been set */
 } osc__mailbox;
 

@@ -115,7 +115,8 @@ static inline void osc__transport_stay_awake(osc__transport *transport)
 static inline bool osc__transport_arm(osc__transport *transport)
 {
     transport->next_roll_call = 0; /* a death may be what ends the sleep */
-    return ucp_worker_arm(transport->worker.handle) == UCS_OK &&
+    return !osc__doorbell_answer(&transport->doorbell) &&
+           ucp_worker_arm(transport->worker.handle) == UCS_OK &&
            osc__list_alone(&transport->backlogged);
 }
 
@@ -124,9 +125,10 @@ static inline bool osc__transport_arm(osc__transport *transport)
 static inline bool osc__transport_sleep(const osc__transport *transport, bool on_traffic, int alarm,
                                         double seconds)
 {
-    struct pollfd sources[3] = {{alarm, POLLIN, 0},
-                                {transport->worker.events, POLLIN, 0},
-                                {osc__liveness_fd(&transport->liveness), POLLIN, 0}};
+    struct pollfd sources[] = {{alarm, POLLIN, 0},
+                               {osc__doorbell_fd(&transport->doorbell), POLLIN, 0},
+                               {transport->worker.events, POLLIN, 0},
+                               {osc__liveness_fd(&transport->liveness), POLLIN, 0}};
     struct timespec limit;
 
     limit.tv_sec = (time_t)seconds;

@@ -26,7 +26,8 @@ static inline osc_status osc__rdma_open(osc__peer *peer, const void *key, uint64
 {
     if (!osc__peer_connect(peer))
         return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "world rank %d %s", peer->rank, peer->fate);
-    ucs_status_t reason = osc__remote_region_open(peer->endpoint, key, address, region);
+    ucs_status_t reason =
+        osc__remote_region_open(peer->endpoint, peer->neighbour_index >= 0, key, address, region);
     return reason == UCS_OK ? OSC_OK : osc__fail_ucx(cause, reason, "use a peer's memory key");
 }
 

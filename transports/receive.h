@@ -69,8 +69,7 @@ static inline void osc__receive_envelope(osc__transport *transport, const char *
     if (peer->dead)
         return;
     if (bytes == sizeof envelope) {
-        if (envelope.number == OSC__ENVELOPE_SEVER)
-            osc__peer_break(peer, "ran out of memory, or got a malformed message, and hung up");
+        osc__peer_break(peer, "ran out of memory, or got a malformed message, and hung up");
         return;
     }
     transport->ucx_carries_data = true;

@@ -11,7 +11,8 @@ typedef struct osc__region {
     char *base;
     ucp_mem_h handle; /* NULL while the region is closed */
     bool is_file;     /* in /dev/shm, which may have no room for a page that was given back */
-    void *key;        /* the id of its System V segment, or -1; then UCX's key */
+    int segment;      /* the id of the System V segment that it lies in, or -1 */
+    void *key;        /* that id, then UCX's key */
     size_t key_bytes;
 } osc__region;
 
@@ -30,16 +31,13 @@ static inline void osc__region_close(osc__worker *worker, osc__region *region)
     memset(region, 0, sizeof *region);
 }
 
-/* UCX does not say what it has allocated, but the kernel does. Returns the id of the region's
- * System V segment, or -1. */
-static inline int osc__region_identify(osc__region *region)
+/* UCX does not say what it has allocated, but the kernel does. */
+static inline void osc__region_identify(osc__region *region)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     char line[512], start[24];
-    int segment = -1;
-
     if (maps == NULL)
-        return segment;
+        return;
     (void)snprintf(start, sizeof start, "%08zx-", (size_t)(uintptr_t)region->base);
     while (fgets(line, sizeof line, maps) != NULL) {
         const char *device = strchr(line, ':'),
@@ -48,17 +46,15 @@ static inline int osc__region_identify(osc__region *region)
         if (!osc__starts_with(line, start) || inode == NULL)
             continue;
         if (strstr(inode, " /SYSV") != NULL)
-            segment = (int)strtol(inode, NULL, 10);
+            region->segment = (int)strtol(inode, NULL, 10);
         else
             region->is_file = strchr(inode, '/') != NULL;
         break;
     }
     (void)fclose(maps);
-    return segment;
 }
 
-static inline ucs_status_t osc__region_make_key(osc__worker *worker, osc__region *region,
-                                                int segment)
+static inline ucs_status_t osc__region_make_key(osc__worker *worker, osc__region *region)
 {
     void *packed;
     size_t bytes;
@@ -66,24 +62,26 @@ static inline ucs_status_t osc__region_make_key(osc__worker *worker, osc__region
 
     if (reason != UCS_OK)
         return reason;
-    region->key_bytes = sizeof segment + bytes;
+    region->key_bytes = sizeof region->segment + bytes;
     region->key = malloc(region->key_bytes);
     if (region->key != NULL) {
-        memcpy(region->key, &segment, sizeof segment);
-        memcpy((char *)region->key + sizeof segment, packed, bytes);
+        memcpy(region->key, &region->segment, sizeof region->segment);
+        memcpy((char *)region->key + sizeof region->segment, packed, bytes);
     }
     ucp_rkey_buffer_release(packed);
     return region->key != NULL ? UCS_OK : UCS_ERR_NO_MEMORY;
 }
 
-/* Registers the memory at `base`; given NULL, allocates zeroed memory that neighbours can map. */
+/* Registers the memory at `base`, which lies in `parent` unless that is NULL. */
 static inline osc_status osc__region_open(osc__worker *worker, void *base, size_t bytes,
-                                          osc__region *region, osc__cause *cause)
+                                          const osc__region *parent, osc__region *region,
+                                          osc__cause *cause)
 {
     ucp_mem_map_params_t params;
     ucp_mem_attr_t attributes;
 
     memset(region, 0, sizeof *region);
+    region->segment = parent != NULL ? parent->segment : -1;
     memset(&params, 0, sizeof params);
     params.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH |
                         UCP_MEM_MAP_PARAM_FIELD_FLAGS;
@@ -99,8 +97,9 @@ static inline osc_status osc__region_open(osc__worker *worker, void *base, size_
         reason = ucp_mem_query(region->handle, &attributes);
     if (reason == UCS_OK) {
         region->base = (char *)(base != NULL ? base : attributes.address);
-        reason =
-            osc__region_make_key(worker, region, base != NULL ? -1 : osc__region_identify(region));
+        if (base == NULL)
+            osc__region_identify(region);
+        reason = osc__region_make_key(worker, region);
     }
     if (reason != UCS_OK) {
         osc__region_close(worker, region);
@@ -110,13 +109,21 @@ static inline osc_status osc__region_open(osc__worker *worker, void *base, size_
     return OSC_OK;
 }
 
+/* Gives zeroed memory that neighbours can map. */
+static inline osc_status osc__region_allocate(osc__worker *worker, size_t bytes,
+                                              osc__region *region, osc__cause *cause)
+{
+    return osc__region_open(worker, NULL, bytes, NULL, region, cause);
+}
+
 /* UCX crashes on the key of a segment that has gone with its owner, so it is held meanwhile. */
-static inline ucs_status_t osc__unpack_key(ucp_ep_h endpoint, const void *key, ucp_rkey_h *unpacked)
+static inline ucs_status_t osc__unpack_key(ucp_ep_h endpoint, bool is_neighbour, const void *key,
+                                           ucp_rkey_h *unpacked)
 {
     int segment;
 
     memcpy(&segment, key, sizeof segment);
-    const void *held = segment >= 0 ? shmat(segment, NULL, SHM_RDONLY) : NULL;
+    const void *held = is_neighbour && segment >= 0 ? shmat(segment, NULL, SHM_RDONLY) : NULL;
     if ((intptr_t)held == -1)
         return UCS_ERR_UNREACHABLE;
     const ucs_status_t reason =
@@ -127,11 +134,12 @@ static inline ucs_status_t osc__unpack_key(ucp_ep_h endpoint, const void *key, u
 }
 
 /* The mapping lasts until the region is closed here, even if its owner dies. */
-static inline ucs_status_t osc__remote_region_open(ucp_ep_h endpoint, const void *key,
-                                                   uint64_t address, osc__remote_region *region)
+static inline ucs_status_t osc__remote_region_open(ucp_ep_h endpoint, bool is_neighbour,
+                                                   const void *key, uint64_t address,
+                                                   osc__remote_region *region)
 {
     void *mapping;
-    ucs_status_t reason = osc__unpack_key(endpoint, key, &region->key);
+    ucs_status_t reason = osc__unpack_key(endpoint, is_neighbour, key, &region->key);
 
     region->address = address;
     region->mapping = NULL;

@@ -12,9 +12,10 @@ static inline ucs_status_ptr_t osc__send_eagerly(osc__peer *peer, const void *da
     return ucp_am_send_nbx(peer->endpoint, 0, NULL, 0, data, count, params);
 }
 
-/* Needs no memory of ours, as `envelope` lives as long as the transport. */
-OSC__ONE_COPY void osc__send_bare_envelope(osc__peer *peer, const osc__envelope *envelope)
+/* Needs no memory of ours, as the envelope lives as long as the transport. */
+static inline void osc__send_bare_envelope(osc__peer *peer)
 {
+    const osc__envelope *envelope = &peer->transport->envelope;
     ucp_request_param_t params;
 
     memset(&params, 0, sizeof params);
@@ -30,7 +31,7 @@ OSC__ONE_COPY void osc__send_bare_envelope(osc__peer *peer, const osc__envelope 
 OSC__COLD void osc__peer_sever(osc__peer *peer, const char *fate)
 {
     if (osc__peer_connect(peer)) {
-        osc__send_bare_envelope(peer, &peer->transport->sever_envelope);
+        osc__send_bare_envelope(peer);
         peer->spared_until = osc__now() + OSC__SEVERING_SECONDS;
     }
     osc__peer_break(peer, fate);
@@ -48,15 +49,14 @@ OSC__COLD void osc__peer_sever_for_memory(osc__peer *peer)
                             "was cut off, because this rank had no memory left for a message");
 }
 
-/* Wakes a connected neighbour that sleeps until `event`. An envelope does that, since UCX's
- * descriptor is what it sleeps on. */
+/* Wakes a connected neighbour that sleeps until `event`. It needs no serialising. */
 static inline void osc__peer_wake(osc__peer *peer, uint32_t event)
 {
     osc__mailbox *mailbox = osc__peer_mailbox(peer);
 
     if (mailbox != NULL && OSC__UNLIKELY(osc__mailbox_wants_waking(mailbox, event)) &&
-        !peer->broken && __atomic_exchange_n(&mailbox->wake_on, 0, __ATOMIC_SEQ_CST) != 0)
-        osc__send_bare_envelope(peer, &peer->transport->wake_envelope);
+        __atomic_exchange_n(&mailbox->wake_on, 0, __ATOMIC_SEQ_CST) != 0)
+        osc__doorbell_ring(&peer->transport->doorbell, mailbox->doorbell);
 }
 
 /* Valid once the peer is connected. */
@@ -92,7 +92,7 @@ OSC__ONE_COPY void osc__send_commit_lending(osc__peer *peer, const void *body, s
                                             osc__tally *tally)
 {
     osc__parcel *parcel = peer->transport->reserved;
-    osc__envelope envelope = peer->transport->wake_envelope;
+    osc__envelope envelope = peer->transport->envelope;
     ucp_request_param_t params = osc__parcel_launch(parcel, tally);
     const void *data = osc__parcel_contents(parcel);
     size_t count = parcel->bytes;

@@ -81,12 +81,11 @@ static inline osc_status osc__transport_read_cards(osc__transport *transport,
                                                    const osc__card *cards, osc__cause *cause)
 {
     const uint64_t host = cards[transport->rank].presence.host;
-    const osc__envelope envelope = {cards[0].key, (uint32_t)transport->rank, OSC__ENVELOPE_WAKE};
+    const osc__envelope envelope = {cards[0].key, (uint32_t)transport->rank, 0};
     size_t longest = 0;
 
     transport->key = envelope.key;
-    transport->wake_envelope = transport->sever_envelope = envelope;
-    transport->sever_envelope.number = OSC__ENVELOPE_SEVER;
+    transport->envelope = envelope;
     transport->rdma = true;
     for (int rank = 0; rank < transport->size; rank++) {
         const osc__card *card = &cards[rank];
@@ -120,9 +119,14 @@ static inline osc_status osc__transport_open_mailbox(osc__transport *transport, 
 
     if (neighbours == 1 || !transport->resources.shared_memory)
         return OSC_OK;
-    return osc__region_open(&transport->worker, NULL,
-                            osc__mailbox_ring_offset(neighbours, neighbours), &transport->mailbox,
-                            cause);
+    osc_status status = osc__doorbell_open(&transport->doorbell, cause);
+    if (status == OSC_OK)
+        status = osc__region_allocate(&transport->worker,
+                                      osc__mailbox_ring_offset(neighbours, neighbours),
+                                      &transport->mailbox, cause);
+    if (status == OSC_OK)
+        osc__own_mailbox(transport)->doorbell = transport->doorbell.name;
+    return status;
 }
 
 static inline osc_status osc__transport_exchange_addresses(osc__transport *transport,
@@ -206,6 +210,7 @@ static inline void osc__transport_close(osc__transport *transport)
     while (transport->worker.handle != NULL && ucp_worker_progress(transport->worker.handle) != 0)
         continue;
     osc__region_close(&transport->worker, &transport->mailbox);
+    osc__doorbell_close(&transport->doorbell);
     osc__worker_close(&transport->worker);
     for (int rank = 0; rank < peers; rank++) {
         osc__parcels_free(&transport->peers[rank].early_envelopes);

@@ -9,21 +9,19 @@
 
 #include "osc/base/list.h"
 #include "osc/base/pool.h"
+#include "transports/doorbell.h"
 #include "transports/liveness/liveness.h"
 #include "transports/mailbox.h"
 #include "transports/region.h"
 
 typedef struct osc__transport osc__transport;
 
-/* What precedes every message that travels through UCX. */
+/* What precedes every message that travels through UCX. Alone, it says that its source hangs up. */
 typedef struct osc__envelope {
     uint64_t key; /* the job's random key */
     uint32_t source;
     uint32_t number; /* counts a source's messages, as UCX promises no order */
 } osc__envelope;
-
-/* The number of an envelope that comes alone. */
-enum { OSC__ENVELOPE_WAKE, OSC__ENVELOPE_SEVER };
 
 /* The fate of a peer that is simply gone: the signs do not say which it was. */
 #define OSC__FATE_GONE "has died, has exited without osc_finalize, or cannot be reached"
@@ -72,6 +70,7 @@ struct osc__transport {
     size_t address_stride;
 
     osc__region mailbox;
+    osc__doorbell doorbell;
     int neighbours;      /* ranks on this host, this one included */
     osc__peer **writers; /* neighbours whose rings are worth reading */
     int writer_count;
@@ -81,9 +80,9 @@ struct osc__transport {
     struct osc__parcel *reserved; /* the message being written, unless it lies in a ring */
     osc__list backlogged;
     size_t flights;
-    osc__envelope wake_envelope, sever_envelope;
+    osc__envelope envelope; /* without a number */
 
-    bool ucx_carries_data; /* and not just wake-ups, so it is polled often */
+    bool ucx_carries_data; /* so it is polled often */
     bool any_broken;
     bool any_held_back; /* envelopes, until UCX's handler has returned */
     unsigned polls;

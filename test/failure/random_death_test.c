@@ -123,6 +123,16 @@ static int variable(const char *name, int usual)
     return text != NULL ? (int)strtol(text, NULL, 10) : usual;
 }
 
+/* The first operation on the rdma route has UCX exchange messages of its own. Within a host, a
+ * death in the middle of those blocks UCX's queue, which docs/failures.md names as a limit. */
+static void let_ucx_connect(osc_win *win)
+{
+    ASSERT_OK(osc_fence(win, 0));
+    for (int rank = 0; rank < RANKS; rank++)
+        operate(win, rank, 0);
+    ASSERT_OK(osc_fence(win, OSC_MODE_NOSUCCEED));
+}
+
 TEST survivors_finish_wherever_a_rank_dies(void)
 {
     program p = {.random = (uint64_t)job_variant(),
@@ -137,6 +147,8 @@ TEST survivors_finish_wherever_a_rank_dies(void)
     ASSERT_OK(osc_win_allocate(test_world(), RANKS * WORD, WORD, NULL, &tallies, &p.tallies));
     ASSERT_OK(osc_lock_all(p.tallies, OSC_MODE_NOCHECK));
     p.win = open_window(NULL);
+    let_ucx_connect(p.win);
+    job_meet(test_world(), 1, RANKS);
     for (int step = 0; step < STEPS; step++) {
         test_context("step %d; rank %d dies after step %d", step, victim, fatal_step);
         if (step == fatal_step && job_rank() == victim)

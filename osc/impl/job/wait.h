@@ -264,13 +264,9 @@ OSC__ONE_COPY void osc__poll_in_passing(osc__call *call, const osc_win *win)
 /* Call after a store to a control block that member `rank` may be waiting for. */
 static inline void osc__wake_member(osc__call *call, osc_win *win, int rank)
 {
-    osc__peer *peer = osc__win_peer(win, rank);
-    const osc__mailbox *mailbox = osc__peer_mailbox(peer);
-
-    if (mailbox != NULL && OSC__UNLIKELY(osc__mailbox_wants_waking(mailbox, OSC__WAKE_ON_STORE))) {
-        osc__hold(call);
-        osc__peer_wake(peer, OSC__WAKE_ON_STORE);
-    } else if (rank == win->group.rank && OSC__PEEK(call->job->stalled_count) > 0) {
+    if (rank != win->group.rank) {
+        osc__peer_wake(osc__win_peer(win, rank), OSC__WAKE_ON_STORE);
+    } else if (OSC__PEEK(call->job->stalled_count) > 0) {
         osc__hold(call);
         osc__resume_services(call->job);
     }

@@ -92,9 +92,9 @@ static inline osc_status osc__arena_grow(osc__arena *arena, size_t bytes, osc__e
         return OSC__FAIL(cause, OSC_ERR_LIMIT, "all %d memory segments are in use", index);
     osc__region *segment = &arena->segments[index];
     if (size == least || osc__check_machine_has(size, cause) != OSC_OK ||
-        osc__region_open(arena->worker, NULL, size, segment, cause) != OSC_OK) {
+        osc__region_allocate(arena->worker, size, segment, cause) != OSC_OK) {
         size = least;
-        status = osc__region_open(arena->worker, NULL, size, segment, cause);
+        status = osc__region_allocate(arena->worker, size, segment, cause);
     }
     if (status != OSC_OK)
         return status;

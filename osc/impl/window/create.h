@@ -47,7 +47,9 @@ static inline osc_status osc__win_acquire_memory(osc__call *call, osc_win *win,
     OSC__TRY(osc__win_furnish(win, base, &call->cause));
     if (!job->transport.rdma || order->flavour == OSC__DYNAMIC || order->bytes == 0)
         return OSC_OK;
-    return osc__region_open(&job->transport.worker, base, order->bytes, &win->registration,
+    const int segment = osc__arena_segment_of(&job->arena, base, order->bytes);
+    return osc__region_open(&job->transport.worker, base, order->bytes,
+                            segment >= 0 ? &job->arena.segments[segment] : NULL, &win->registration,
                             &call->cause);
 }
 

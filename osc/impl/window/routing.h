@@ -19,7 +19,7 @@ static inline char *osc__map_place(osc__job *job, osc__peer *peer, const osc__wi
         return NULL;
     osc__remote_region *segment = &contact->segments[place->segment];
     if (segment->key == NULL && osc__peer_is_there(peer))
-        (void)osc__remote_region_open(peer->endpoint, card->keys + place->key,
+        (void)osc__remote_region_open(peer->endpoint, true, card->keys + place->key,
                                       place->segment_address, segment);
     return segment->mapping != NULL ? segment->mapping + place->offset : NULL;
 }
