@@ -159,10 +159,11 @@ OSC__INLINE bool osc__poll_can_wait(uint16_t *flushes)
     return OSC__LIKELY(count % OSC__FLUSHES_PER_POLL != 0);
 }
 
-/* Stores to mapped memory are all that can be outstanding on a settled target. */
+/* Stores to mapped memory are all that can be outstanding on a settled target. Another thread may
+ * have settled it, and written this one's results. */
 OSC__INLINE bool osc__try_complete(const bool *settled, uint16_t *flushes, osc__completion how)
 {
-    if (!OSC__PEEK(*settled) || !osc__poll_can_wait(flushes))
+    if (!OSC__ACQUIRE(*settled) || !osc__poll_can_wait(flushes))
         return false;
     if (how == OSC__LOCALLY)
         __atomic_signal_fence(__ATOMIC_SEQ_CST); /* a loop that polls must load again */

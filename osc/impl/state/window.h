@@ -125,8 +125,8 @@ static inline void osc__target_shut(osc__target *target)
 /* Call after a change to the access epoch, or to the busy targets. */
 static inline void osc__win_update_gate(osc_win *win)
 {
-    OSC__POKE(win->settled, !OSC__CHECKS_MEMORY && win->access != OSC__NO_ACCESS &&
-                                win->busy.count == 0 && !OSC__PEEK(win->bereaved));
+    OSC__RELEASE(win->settled, !OSC__CHECKS_MEMORY && win->access != OSC__NO_ACCESS &&
+                                   win->busy.count == 0 && !OSC__PEEK(win->bereaved));
 }
 
 /* After this the window can only be freed. */

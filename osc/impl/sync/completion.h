@@ -91,8 +91,9 @@ static inline void osc__mark_idle_if_so(osc__channel *channel)
     osc__channel_trim(channel);
     osc__list_remove(&channel->deferred_link);
     osc__rank_set_remove(&win->busy, channel->rank);
-    OSC__POKE(osc__target_of(win, channel->rank)->settled,
-              !OSC__CHECKS_MEMORY && !is_dead && osc__rank_set_has(&win->admitted, channel->rank));
+    OSC__RELEASE(osc__target_of(win, channel->rank)->settled,
+                 !OSC__CHECKS_MEMORY && !is_dead &&
+                     osc__rank_set_has(&win->admitted, channel->rank));
     osc__win_update_gate(win);
 }
 

@@ -100,7 +100,7 @@ static inline void osc__open_gates(osc_win *win, int rank)
     if (OSC__CHECKS_MEMORY)
         return;
     OSC__POKE(target->direct, target->base);
-    OSC__POKE(target->settled, !osc__rank_set_has(&win->busy, rank));
+    OSC__RELEASE(target->settled, !osc__rank_set_has(&win->busy, rank));
 }
 
 /* Lets the first operation of an epoch through to `rank`, and with it the fast paths. */
