@@ -4,7 +4,7 @@ source scripts/common.sh
 
 # UCX's headers, and MPICH's for the files that use MPI.
 need_packages git gcc g++ pkgconf libucx-dev libmpich-dev mpich \
-    clang clang-format clang-tidy shellcheck mypy
+    clang clang-format clang-tidy libclang-rt-dev shellcheck mypy
 
 files=("$@")
 for file in "${files[@]}"; do

@@ -328,14 +328,16 @@ static void choose_part(generator *g, int rank)
     g->memory[rank] = memcpy(KEEP(g->from, cell, mine->bytes), initial, mine->bytes * sizeof(cell));
 }
 
-static void choose_window(generator *g, bool mappable)
+static void choose_window(generator *g, closeness ranks_are)
 {
     static const window_kind kinds[] = {ALLOCATED, ALLOCATED,       ALLOCATED, SHARED,
                                         CREATED,   OVER_OSC_MEMORY, DYNAMIC};
     const bool mixed_options = one_in(g->from, 2);
     osc_win_options common = {0};
 
-    g->plan->kind = PICK(g->from, kinds);
+    do
+        g->plan->kind = PICK(g->from, kinds);
+    while (g->plan->kind == SHARED && ranks_are == ON_SEVERAL_HOSTS);
     common.hardware_atomics = one_in(g->from, 5);
     common.no_locks = one_in(g->from, 10);
     common.notify_counters = one_in(g->from, 4) ? (int)between(g->from, 1, MAX_COUNTERS) : 0;
@@ -343,12 +345,12 @@ static void choose_window(generator *g, bool mappable)
     for (int rank = 0; rank < g->plan->ranks; rank++) {
         g->plan->parts[rank].options = common;
         if (mixed_options)
-            choose_origin_options(g, &g->plan->parts[rank].options, mappable);
+            choose_origin_options(g, &g->plan->parts[rank].options, ranks_are == MAPPABLE);
         choose_part(g, rank);
     }
 }
 
-const program *program_generate(source *from, int ranks, bool mappable)
+const program *program_generate(source *from, int ranks, closeness ranks_are)
 {
     generator g = {.from = from, .plan = KEEP(from, program, 1), .past = {.from = from}};
 
@@ -356,7 +358,7 @@ const program *program_generate(source *from, int ranks, bool mappable)
     g.plan->ranks = ranks;
     g.end = &g.plan->steps;
     g.stored = everyone(&g);
-    choose_window(&g, mappable);
+    choose_window(&g, ranks_are);
     barrier(&g); /* after the ranks have filled their parts */
     for (size_t left = 1 + below(from, MOST_PHASES); left > 0; left--) {
         random_phase(&g);

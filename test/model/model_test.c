@@ -41,11 +41,17 @@ static double duration(void)
     return seconds;
 }
 
-static bool ranks_can_map_each_other(void)
+static closeness closeness_of_ranks(void)
 {
     const char *route = getenv("TEST_ROUTE");
+    osc_team *host;
 
-    return route != NULL && strcmp(route, "tcp") != 0;
+    ASSERT_EQ(OSC_OK, osc_team_split_host(test_world(), &host));
+    const bool is_one_host = osc_size(host) == osc_size(test_world());
+    ASSERT_EQ(OSC_OK, osc_team_free(host));
+    if (!is_one_host)
+        return ON_SEVERAL_HOSTS;
+    return route != NULL && strcmp(route, "tcp") != 0 ? MAPPABLE : ON_ONE_HOST;
 }
 
 /* Shuffles the ranks and cuts them into two teams, which run different programs at once. Gives
@@ -73,14 +79,14 @@ static osc_team *random_team(source *from, uint64_t tag)
     return team;
 }
 
-static void run_seed(uint64_t seed)
+static void run_seed(uint64_t seed, closeness ranks_are)
 {
     source from = {.state = seed};
 
     test_context("seed %llu: run this test again with --test_env=MODEL_SEED=%llu",
                  (unsigned long long)seed, (unsigned long long)seed);
     osc_team *team = one_in(&from, 3) ? test_world() : random_team(&from, seed);
-    program_run(program_generate(&from, osc_size(team), ranks_can_map_each_other()), team);
+    program_run(program_generate(&from, osc_size(team), ranks_are), team);
     if (team != test_world())
         ASSERT_EQ(OSC_OK, osc_team_free(team));
     source_release(&from);
@@ -89,12 +95,13 @@ static void run_seed(uint64_t seed)
 TEST random_programs_match_the_model(void)
 {
     osc_team *world = test_world();
+    const closeness ranks_are = closeness_of_ranks();
     const uint64_t first = first_seed();
     const double end = test_now() + duration();
     uint64_t seed = first;
 
     for (bool more = true; more; seed++) {
-        run_seed(seed);
+        run_seed(seed, ranks_are);
         more = test_now() < end;
         ASSERT_EQ(OSC_OK, osc_broadcast(world, 0, &more, sizeof more));
     }

@@ -121,8 +121,10 @@ static inline bool is_direct(const operation *op)
     return op->action == LOAD || op->action == STORE;
 }
 
-/* The program lives in the memory of `from`. `mappable` says whether ranks can map each other. */
-const program *program_generate(source *from, int ranks, bool mappable);
+typedef enum closeness { MAPPABLE, ON_ONE_HOST, ON_SEVERAL_HOSTS } closeness;
+
+/* The program lives in the memory of `from`. */
+const program *program_generate(source *from, int ranks, closeness ranks_are);
 
 /* Collective. On a wrong byte or status it prints the program and fails the test. */
 void program_run(const program *plan, osc_team *team);
