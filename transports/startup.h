@@ -165,11 +165,12 @@ static inline osc_status osc__transport_reach_out(osc__transport *transport, osc
         return OSC_OK;
     if (osc__liveness_is_dead(&transport->liveness, next->rank))
         return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "rank %d has died", next->rank);
+    const bool is_neighbour = next->neighbour_index >= 0;
     return OSC__FAIL(cause, OSC_ERR_TRANSPORT,
                      "none of UCX's transports here (%.200s) reaches rank %d: add tcp%s to "
-                     "UCX_TLS, or unset it",
-                     transport->resources.names, next->rank,
-                     next->neighbour_index >= 0 ? " or sm" : "");
+                     "UCX_TLS, or unset it%s",
+                     transport->resources.names, next->rank, is_neighbour ? " or sm" : "",
+                     is_neighbour ? " (UCX also leaves sm out when /dev/shm is full)" : "");
 }
 
 /* `transport` starts zeroed, and is closed by the caller even if this fails. A failure on one rank

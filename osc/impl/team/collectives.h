@@ -248,9 +248,10 @@ OSC__ONE_COPY osc_status osc__allreduce(osc__call *call, osc_team *team, const v
     if (__builtin_mul_overflow(count, layout->size, &bytes) || bytes > (size_t)PTRDIFF_MAX)
         return OSC__REFUSE(call, OSC_ERR_LIMIT, "%zu elements of %zu bytes are over PTRDIFF_MAX",
                            count, layout->size);
-    if (layout->size > 0)
-        OSC__TRY(osc__check_op(call, layout->element, op));
-    if (bytes == 0)
+    if (layout->size == 0)
+        return OSC_OK;
+    OSC__TRY(osc__check_op(call, layout->element, op));
+    if (count == 0)
         return OSC_OK;
     if (mine == NULL || result == NULL)
         return OSC__REFUSE(call, OSC_ERR_ARG, "`%s` is NULL", mine == NULL ? "mine" : "result");
