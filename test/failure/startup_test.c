@@ -128,7 +128,8 @@ TEST a_failed_allocation_at_any_point_fails_all(void)
 {
     IN_JOB(.ranks = RANKS, .until_exhausted = true);
     const osc_status status = start_with_mishap(NULL);
-    if (status == OSC_OK) { /* which needs every rank, as does the next */
+    if (status == OSC_OK) {       /* which needs every rank, as does the next */
+        job_meet(NULL, 1, RANKS); /* or the mishap could befall an early rank's first message */
         ASSERT_OK(osc_finalize(world));
     } else {
         ASSERT_EQ(OSC_ERR_NO_MEMORY, status);
