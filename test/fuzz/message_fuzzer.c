@@ -5,8 +5,6 @@
  * input gives their distance from the right value, and zeros make a sound message. */
 #include "test/wire/pair.h"
 
-#include <sanitizer/lsan_interface.h>
-
 enum { MOST_STEPS = 64, MOST_REQUESTS = 8, TYPES = 4 };
 
 typedef struct session {
@@ -243,10 +241,8 @@ static void set_up(void)
     const size_t lengths[] = {1, 3, 2};
     const ptrdiff_t offsets[] = {64, 0, SECOND_REGION};
 
-    __lsan_disable(); /* a live worker has blocks that only shared memory points to */
     pair_open(&pairs[0], "sm,self");
     pair_open(&pairs[1], "tcp,self");
-    __lsan_enable();
     atexit(tear_down);
     OSC_CHECK(osc_type_resized(OSC_INT64, 0, 16, &types[0]));
     OSC_CHECK(osc_type_vector(4, 2, 5, OSC_INT32, &types[1]));
