@@ -2,6 +2,7 @@
 #ifndef TRANSPORTS_SEND_H
 #define TRANSPORTS_SEND_H
 
+#include "osc/base/copy.h"
 #include "transports/connect.h"
 
 static inline ucs_status_ptr_t osc__send_eagerly(osc__peer *peer, const void *data, size_t count,
@@ -137,7 +138,7 @@ OSC__ONE_COPY void osc__send(osc__peer *peer, const void *head, size_t head_byte
         return;
     memcpy(message, head, head_bytes);
     if (body_bytes > 0)
-        memcpy(message + head_bytes, body, body_bytes);
+        osc__copy(message + head_bytes, body, body_bytes);
     osc__send_commit(peer, head_bytes + body_bytes);
 }
 
@@ -153,7 +154,7 @@ static inline bool osc__send_backlog(osc__peer *peer)
 
         if (place == NULL)
             break;
-        memcpy(place, osc__parcel_contents(parcel) + sizeof(osc__envelope), bytes);
+        osc__copy(place, osc__parcel_contents(parcel) + sizeof(osc__envelope), bytes);
         osc__ring_publish(&peer->writer, bytes);
         osc__parcel_free(parcel);
         moved = true;

@@ -4,6 +4,7 @@
 #define OSC_IMPL_FAST_PATH_H
 
 #include "osc/base/cause.h"
+#include "osc/base/copy.h"
 #include "osc/impl/datatype/element.h"
 #include "osc/impl/reduce/atomics.h"
 #include "osc/impl/reduce/scalar.h"
@@ -49,7 +50,7 @@ OSC__INLINE bool osc__try_append(osc_win *win, const osc__target *target, osc__r
     return true;
 }
 
-/* `action` is OSC__PUT or OSC__GET. The buffer may lie in the same window, hence memmove. */
+/* `action` is OSC__PUT or OSC__GET. The buffer may lie in the same window. */
 OSC__INLINE bool osc__try_copy(osc_win *win, int rank, size_t disp, unsigned action,
                                const void *from, void *to, size_t bytes)
 {
@@ -64,8 +65,8 @@ OSC__INLINE bool osc__try_copy(osc_win *win, int rank, size_t disp, unsigned act
     if (direct == NULL)
         return osc__try_append(win, target, osc__make_record(action, 0, 0, bytes, offset), from,
                                NULL, to);
-    memmove(action == OSC__PUT ? direct + offset : to, action == OSC__PUT ? from : direct + offset,
-            bytes);
+    osc__copy(action == OSC__PUT ? direct + offset : to,
+              action == OSC__PUT ? from : direct + offset, bytes);
     return true;
 }
 

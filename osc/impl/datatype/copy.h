@@ -2,6 +2,7 @@
 #ifndef OSC_IMPL_DATATYPE_COPY_H
 #define OSC_IMPL_DATATYPE_COPY_H
 
+#include "osc/base/copy.h"
 #include "osc/impl/datatype/cursor.h"
 
 /* Moves between `chunk` and 2 * `chunk` bytes, as two chunks that may overlap. `chunk` is a
@@ -21,7 +22,7 @@ OSC__INLINE void osc__move_ends(uintptr_t to, uintptr_t from, size_t bytes, size
 OSC__INLINE void osc__move(uintptr_t to, uintptr_t from, size_t bytes)
 {
     if (bytes > 32)
-        memmove((void *)to, (const void *)from, bytes);
+        osc__copy((void *)to, (const void *)from, bytes);
     else if (bytes >= 16)
         osc__move_ends(to, from, bytes, 16);
     else if (bytes >= 8)

@@ -62,9 +62,9 @@ OSC__INLINE osc__outcome osc__apply_plain(osc__serving *serving, osc__record rec
         (old = osc__serving_gather(serving, record.bytes)) == NULL)
         return OSC__MALFORMED;
     if (record.kind == OSC__PUT)
-        osc__copy_small(at, payload, record.bytes);
+        osc__copy(at, payload, record.bytes);
     else if (record.kind == OSC__GET)
-        osc__copy_small(old, at, record.bytes);
+        osc__copy(old, at, record.bytes);
     else
         return osc__apply_update(serving, record, at, payload, old);
     return OSC__APPLIED;

@@ -72,11 +72,11 @@ OSC__INLINE void osc__batch_append(osc__batch *batch, osc__record record, const 
     char *end = osc__record_write(batch->tail, record);
 
     if (record.kind != OSC__GET && osc__record_payload(record) > 0) {
-        osc__copy_small(end, payload, record.bytes);
+        osc__copy(end, payload, record.bytes);
         end += record.bytes;
     }
     if (record.kind == OSC__COMPARE_SWAP) {
-        osc__copy_small(end, second, record.bytes);
+        osc__copy(end, second, record.bytes);
         end += record.bytes;
     }
     if (osc__record_reply(record) > 0)

@@ -152,7 +152,7 @@ static inline osc__shipment osc__channel_load(osc__channel *channel, size_t more
     if (gathered > 0) {
         char *limit = OSC__PEEK(batch->limit);
 
-        memcpy(shipment.rest + sizeof header, batch->shipped, gathered);
+        osc__copy(shipment.rest + sizeof header, batch->shipped, gathered);
         batch->shipped += gathered;
         unseen += (size_t)(batch->limit_when_shipped - limit);
         batch->limit_when_shipped = limit;

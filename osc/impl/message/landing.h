@@ -33,7 +33,7 @@ static inline size_t osc__batch_land(osc__channel *channel, osc__batch *batch, c
             break;
         if (next.bytes > 0) {
             if (refusal == NULL)
-                osc__copy_small(next.to, data + used, next.bytes);
+                osc__copy(next.to, data + used, next.bytes);
             used += next.bytes;
             continue;
         }

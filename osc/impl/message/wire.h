@@ -6,7 +6,7 @@
 #ifndef OSC_IMPL_MESSAGE_WIRE_H
 #define OSC_IMPL_MESSAGE_WIRE_H
 
-#include "osc/base/compiler.h"
+#include "osc/base/copy.h"
 #include "osc/base/elements.h"
 
 #include <string.h>
@@ -165,15 +165,6 @@ OSC__INLINE bool osc__action_fetches(uint64_t action)
 OSC__INLINE size_t osc__record_reply(osc__record record)
 {
     return osc__action_fetches(osc__record_action(record)) ? record.bytes : 0;
-}
-
-/* memcpy, with no call for the commonest size. */
-OSC__INLINE void osc__copy_small(void *to, const void *from, size_t bytes)
-{
-    if (!__builtin_constant_p(bytes) && bytes == 8)
-        memcpy(to, from, 8);
-    else
-        memcpy(to, from, bytes);
 }
 
 #endif

@@ -51,9 +51,9 @@ static inline void osc__direct_plain(osc__direct *direct, const osc__plan *plan,
     void *result = (void *)plan->result.start;
 
     if (plan->action == OSC__PUT) {
-        memmove(at, source, plan->bytes);
+        osc__copy(at, source, plan->bytes);
     } else if (plan->action == OSC__GET) {
-        memmove(result, at, plan->bytes);
+        osc__copy(result, at, plan->bytes);
     } else {
         const osc__guard guard = osc__direct_guard(direct);
 
