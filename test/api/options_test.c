@@ -75,7 +75,7 @@ TEST eager_limit_chooses_the_protocol(void)
     osc_win_options options = by_message();
 
     SKIP_WITHOUT_PEER();
-    assert_eager_limit(options, 8192);
+    assert_eager_limit(options, 16384);
     options.eager_limit = 100;
     assert_eager_limit(options, 100);
     options.eager_limit = 12000;

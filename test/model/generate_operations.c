@@ -57,7 +57,7 @@ static bool is_single(action what)
 static size_t random_bytes(generator *g, int origin, bool tiny)
 {
     const size_t eager_limit = g->plan->parts[origin].options.eager_limit;
-    const size_t thresholds[] = {256,   4096,  8192,  8192,  eager_limit, eager_limit,
+    const size_t thresholds[] = {256,   4096,  8192,  16384, eager_limit, eager_limit,
                                  16384, 32768, 64000, 65536, 128000};
 
     if (tiny || one_in(g->from, 2))

@@ -48,7 +48,7 @@ TEST blank_and_zero_mean_the_default(void)
     ASSERT_EQ(OSC_AUTO, job.options.progress_thread);
     ASSERT_EQ(10, job.silence_limit);
     ASSERT_EQ(OSC__LOG_WARN, job.log);
-    ASSERT_EQ(8192, window.eager_limit);
+    ASSERT_EQ(16384, window.eager_limit);
     ASSERT_EQ(64, window.notify_counters);
     ASSERT(!osc__mpi_report_wanted());
     restore_environment();

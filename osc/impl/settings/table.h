@@ -51,7 +51,7 @@ static inline const osc__setting *osc__settings_table(void)
          "reach windows on this host by loads and stores"},
         {"OSC_COALESCE", OSC__WIN_FIELD(coalesce), OSC__USE_FORMS,
          "pack small operations into one message"},
-        {"OSC_EAGER_LIMIT", OSC__WIN_FIELD(eager_limit), OSC__VALUE_BYTES, 8192, 1, DBL_MAX,
+        {"OSC_EAGER_LIMIT", OSC__WIN_FIELD(eager_limit), OSC__VALUE_BYTES, 16384, 1, DBL_MAX,
          "a size in bytes such as 8192, 64k or 1M", "larger transfers go by rendezvous"},
         {"OSC_NOTIFY_COUNTERS", OSC__WIN_FIELD(notify_counters), OSC__VALUE_COUNT, 64, 1, 65536,
          "a whole number from 1 to 65536", "notification counters per rank and window"},
