@@ -6,6 +6,7 @@
 
 #include "osc/base/compiler.h"
 
+#include <signal.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -28,6 +29,7 @@ extern int osc__madvise(void *start, size_t bytes, int advice) __asm__("madvise"
 enum {
     OSC__CLOCK_MONOTONIC = 1,
     OSC__SIG_SETMASK = 2,
+    OSC__SIGBUS = 7,
     OSC__MADV_DONTNEED = 4,
     OSC__MADV_REMOVE = 9
 };
@@ -42,13 +44,17 @@ static inline double osc__now(void)
 }
 
 /* A thread inherits its creator's mask. So every call that may start one goes between these two,
- * and the program's signals reach only the program's threads. */
+ * and the program's signals reach only the program's threads. Faults stay unblocked: they go to the
+ * thread that caused them, and a blocked one would kill the process without running its handler. */
 static inline osc__sigset osc__block_signals(void)
 {
+    static const int faults[] = {SIGILL, SIGFPE, SIGSEGV, OSC__SIGBUS};
     osc__sigset all, before;
 
     for (size_t i = 0; i < OSC__LENGTH(all.bits); i++)
         all.bits[i] = ~0UL;
+    for (size_t i = 0; i < OSC__LENGTH(faults); i++)
+        all.bits[0] &= ~(1UL << (faults[i] - 1));
     osc__sigmask(OSC__SIG_SETMASK, &all, &before);
     return before;
 }

@@ -56,6 +56,34 @@ TEST no_thread_takes_signals(void)
     ASSERT_EQ(1, holdings_check_threads());
 }
 
+static volatile bool has_faulted;
+
+static void note_fault(void)
+{
+    has_faulted = true;
+}
+
+/* As for a runtime that tracks writes by protecting pages. Only osc's thread can serve the put. */
+TEST the_programs_handler_mends_a_fault_in_the_progress_thread(void)
+{
+    const int64_t stamp = 7;
+    osc_win *win;
+
+    IN_JOB(.ranks = RANKS, .prefix = "OSC_PROGRESS_THREAD=always");
+    osc_team *world = test_world();
+    int64_t *words = job_trap(2 * WORD, note_fault);
+    ASSERT_OK(osc_win_create(world, words, 2 * WORD, WORD, NULL, &win));
+    job_meet(NULL, 0, RANKS);
+    if (job_rank() == 0) {
+        ASSERT_OK(osc_lock(win, 1, OSC_LOCK_SHARED, 0));
+        ASSERT_OK(osc_put(win, 1, 1, &stamp, WORD));
+        ASSERT_OK(osc_unlock(win, 1));
+    }
+    job_meet(NULL, 1, RANKS);
+    ASSERT(job_rank() == 0 || (has_faulted && words[1] == stamp));
+    ASSERT_OK(osc_win_free(win));
+}
+
 TEST osc_starts_no_thread_when_told_not_to(void)
 {
     IN_JOB(.ranks = RANKS, .prefix = "OSC_PROGRESS_THREAD=never");
@@ -67,5 +95,6 @@ SUITE(threads)
 {
     RUN_TEST(on_idle_ends_a_wait_that_hangs_on_another_runtime);
     RUN_TEST(no_thread_takes_signals);
+    RUN_TEST(the_programs_handler_mends_a_fault_in_the_progress_thread);
     RUN_TEST(osc_starts_no_thread_when_told_not_to);
 }
