@@ -72,6 +72,22 @@ MEMORY_TEST(one_byte_past_the_end_is_refused)
     close_victim(w);
 }
 
+/* The first operation of an epoch goes through the engine. Later ones are checked inline. */
+MEMORY_TEST(the_inline_paths_refuse_it_too)
+{
+    const window w = open_victim(kind, 1);
+    const int64_t zero = 0;
+
+    ASSERT_OK(osc_put(w.win, right(), BYTES - WORD, &zero, WORD));
+    refuse_all(w.win, right(), BYTES - WORD + 1, OSC_ERR_RANGE, "4089..4097");
+    refuse_all(w.win, right(), SIZE_MAX, OSC_ERR_RANGE, "4096");
+    refuse_all(w.win, ranks(), 0, OSC_ERR_RANK, "rank");
+    settle(w.win);
+    assert_bytes(w.base, BYTES, 0);
+    assert_bytes(sink, sizeof sink, UNTOUCHED);
+    close_locked(w);
+}
+
 MEMORY_TEST(sizes_that_wrap_are_refused)
 {
     const size_t wraps_to_zero = SIZE_MAX / WORD + 1;
@@ -217,6 +233,7 @@ SUITE(refusals)
 {
     RUN_TEST(a_range_error_reads_as_documented);
     RUN_TEST(one_byte_past_the_end_is_refused);
+    RUN_TEST(the_inline_paths_refuse_it_too);
     RUN_TEST(sizes_that_wrap_are_refused);
     RUN_TEST(a_rank_outside_the_team_is_refused);
     RUN_TEST(an_operation_needs_an_epoch);
