@@ -5,6 +5,8 @@
 #include "transports/introduction.h"
 #include "transports/parcel.h"
 
+#include <poll.h>
+
 /* How a rank is reached. Its worker's address follows, then the key to its mailbox. */
 typedef struct osc__address {
     osc__greeting greeting;
@@ -43,6 +45,23 @@ static inline bool osc__peer_is_there(osc__peer *peer)
     if (osc__liveness_is_dead(&peer->transport->liveness, peer->rank))
         osc__peer_break(peer, OSC__FATE_GONE);
     return !peer->broken;
+}
+
+/* For a peer that UCX has just failed to reach: a killed process loses its memory and its sockets a
+ * moment before it counts as dead. */
+OSC__COLD bool osc__peer_turns_out_dead(osc__peer *peer)
+{
+    enum { LOOKS = 100, MILLISECONDS_BETWEEN = 5 };
+
+    osc__peer_watch(peer);
+    for (int looks = 0; looks < LOOKS; looks++) {
+        if (osc__liveness_is_dead(&peer->transport->liveness, peer->rank)) {
+            osc__peer_break(peer, OSC__FATE_GONE);
+            return true;
+        }
+        (void)poll(NULL, 0, MILLISECONDS_BETWEEN);
+    }
+    return false;
 }
 
 static inline void osc__peer_open_ring(osc__peer *peer, const osc__address *address)

@@ -24,11 +24,16 @@ typedef enum osc__rdma_atomic {
 static inline osc_status osc__rdma_open(osc__peer *peer, const void *key, uint64_t address,
                                         osc__remote_region *region, osc__cause *cause)
 {
-    if (!osc__peer_connect(peer))
-        return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "world rank %d %s", peer->rank, peer->fate);
-    ucs_status_t reason =
-        osc__remote_region_open(peer->endpoint, peer->neighbour_index >= 0, key, address, region);
-    return reason == UCS_OK ? OSC_OK : osc__fail_ucx(cause, reason, "use a peer's memory key");
+    if (osc__peer_connect(peer)) {
+        const ucs_status_t reason = osc__remote_region_open(
+            peer->endpoint, peer->neighbour_index >= 0, key, address, region);
+
+        if (reason == UCS_OK)
+            return OSC_OK;
+        if (!osc__peer_turns_out_dead(peer))
+            return osc__fail_ucx(cause, reason, "use a peer's memory key");
+    }
+    return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "world rank %d %s", peer->rank, peer->fate);
 }
 
 static inline osc__parcel *osc__rdma_begin(osc__peer *peer, size_t bytes)

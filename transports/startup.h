@@ -163,7 +163,7 @@ static inline osc_status osc__transport_reach_out(osc__transport *transport, osc
             osc__peer_watch(&transport->peers[rank]);
     if (transport->size == 1 || osc__peer_connect(next))
         return OSC_OK;
-    if (osc__liveness_is_dead(&transport->liveness, next->rank))
+    if (osc__peer_turns_out_dead(next))
         return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "rank %d has died", next->rank);
     const bool is_neighbour = next->neighbour_index >= 0;
     return OSC__FAIL(cause, OSC_ERR_TRANSPORT,

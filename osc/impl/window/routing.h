@@ -83,6 +83,8 @@ static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int ra
             target->route = OSC_ROUTE_MAPPED;
             return OSC_OK;
         }
+        if (win->options.use_mapping == OSC_ALWAYS && osc__peer_turns_out_dead(peer))
+            return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d %s", rank, peer->fate);
     }
     if (win->options.use_mapping == OSC_ALWAYS)
         return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
