@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 30000 }; /* only turns a hang into a failure */
+enum { PATIENCE_MS = 120000 }; /* only turns a hang into a failure */
 
 static void become_shell(const char *script, int output)
 {

@@ -63,7 +63,7 @@ static void note_fault(void)
     has_faulted = true;
 }
 
-/* As for a runtime that tracks writes by protecting pages. Only osc's thread can serve the put. */
+/* As for a runtime that tracks writes by protecting pages. Only osc's thread can do the sum. */
 TEST the_programs_handler_mends_a_fault_in_the_progress_thread(void)
 {
     const int64_t stamp = 7;
@@ -76,7 +76,7 @@ TEST the_programs_handler_mends_a_fault_in_the_progress_thread(void)
     job_meet(NULL, 0, RANKS);
     if (job_rank() == 0) {
         ASSERT_OK(osc_lock(win, 1, OSC_LOCK_SHARED, 0));
-        ASSERT_OK(osc_put(win, 1, 1, &stamp, WORD));
+        ASSERT_OK(osc_accumulate(win, 1, 1, &stamp, 1, OSC_INT64, OSC_SUM));
         ASSERT_OK(osc_unlock(win, 1));
     }
     job_meet(NULL, 1, RANKS);

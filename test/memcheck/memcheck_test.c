@@ -40,7 +40,8 @@ TEST valgrind_reports_early_accesses(void)
 #endif
     if (*test_shell(0, "command -v valgrind || true") == '\0')
         SKIP("valgrind is not installed");
-    reports_the_early_lines("valgrind -q \"$READER\"", "sed -n '/== Invalid /{n;p}'");
+    /* The loader's strncmp reads whole words, which Valgrind reports for a UCX with an RPATH. */
+    reports_the_early_lines("valgrind -q \"$READER\"", "sed -n '/== Invalid /{n;/ strncmp /!p}'");
     PASS();
 }
 
