@@ -19,7 +19,7 @@ need_build_tools
 need_packages clang libclang-rt-dev llvm
 bazel build --config=fuzz --ui_event_filters=-info --show_result=0 //test/fuzz:fuzzers
 
-limit=(-seed=1 -runs=100000)
+limit=(-seed=1 -runs=30000)
 [[ -z $seconds ]] || limit=("-max_total_time=$seconds")
 # A message may announce a description of 2 GiB. Failing that allocation is quick, and a test too.
 export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=64

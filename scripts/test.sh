@@ -10,7 +10,10 @@ flags=()
 targets=(//...)
 for argument; do
     case $argument in
-    --asan) flags+=(--config=asan --build_tests_only "--test_tag_filters=-more_ranks,-own_engine") ;;
+    --asan)
+        flags+=(--config=asan --build_tests_only)
+        flags+=("--test_tag_filters=-more_ranks,-own_engine,-peak_memory")
+        ;;
     --tsan) flags+=(--config=tsan --build_tests_only --test_tag_filters=threads) ;;
     --conda-ucx)
         ucx=$(conda_prefix ucx)

@@ -55,7 +55,8 @@ def osc_test(
 
     Each is tagged multi_rank, route_ROUTE and ranks_RANKS. All but one rank count are also tagged
     more_ranks, which slow configurations leave out. Add the tag threads to run under TSan. Add
-    own_engine if the test compiles osc_init again, which takes a minute under ASan.
+    own_engine if the test compiles osc_init again, which takes a minute under ASan, and
+    peak_memory if it is there to measure that, which ASan spoils.
     """
     binary = _binary(name, srcs, deps + ["//:osc", "//test:harness", "//test:world"], tags, attributes)
     typical = max([count for count in ranks if count <= 3] or [min(ranks)])

@@ -2,12 +2,6 @@
  * has a job of its own, because it measures the peak. */
 #include "test/failure/survivors.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#define KEEPS_FREED_MEMORY true
-#else
-#define KEEPS_FREED_MEMORY false
-#endif
-
 enum { RANKS = 4, SLOW = 0, ALLOWANCE = 64 << 20, PAUSES = 8 };
 
 typedef enum action { PUT, GET, ADD } action;
@@ -77,7 +71,7 @@ static void run_flood(bool all_to_all)
                 issue(win, f, rank, i);
     ASSERT_OK(osc_fence(win, 0));
     const size_t peak = test_peak_resident_bytes();
-    if (peak > before + ALLOWANCE && !KEEPS_FREED_MEMORY)
+    if (peak > before + ALLOWANCE)
         FAIL("memory grew by %zu MiB", (peak - before) >> 20);
     for (int rank = 0; rank < RANKS; rank++) {
         if (f->action == GET && floods_on(job_rank(), rank, all_to_all))
