@@ -174,13 +174,31 @@ static int take_bounds(MPI_Datatype type, osc_type *osc)
     return built(status);
 }
 
+/* Open MPI hands out a new copy of each derived part. No copy is seen twice, and a struct may have
+ * millions, so they stay out of the cache. */
+static bool is_passing_copy(MPI_Datatype part)
+{
+#ifdef OPEN_MPI
+    return !is_predefined(part);
+#else
+    (void)part;
+    return false;
+#endif
+}
+
 static int translate_parts(const recipe *made, osc_type *parts)
 {
     for (size_t i = 0; i < made->part_count; i++) {
-        const datatype *part;
+        const datatype *known;
+        osc_type own;
 
-        TRY(datatype_of(made->parts[i], &part));
-        parts[i] = part->osc;
+        if (is_passing_copy(made->parts[i])) {
+            TRY(translate(made->parts[i], &own));
+            parts[i] = own;
+        } else {
+            TRY(datatype_of(made->parts[i], &known));
+            parts[i] = known->osc;
+        }
     }
     return MPI_SUCCESS;
 }
@@ -192,6 +210,9 @@ static int translate_derived(MPI_Datatype type, const recipe *made, osc_type *ou
 
     if (error == MPI_SUCCESS)
         error = construct(made, parts, out);
+    for (size_t i = 0; parts != NULL && i < made->part_count; i++)
+        if (is_passing_copy(made->parts[i]))
+            osc_type_free(parts[i]);
     free(parts);
     return error == MPI_SUCCESS ? take_bounds(type, out) : error;
 }
