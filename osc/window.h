@@ -6,13 +6,13 @@
 
 #include "osc/impl/fast_path.h"
 
-static inline osc_status osc__order_window(const char *name, osc_team *team, osc__flavour flavour,
-                                           void *base, size_t bytes, size_t disp_unit,
-                                           const osc_win_options *options, osc_win **win)
+static inline osc_status osc__make_window(const char *name, osc_team *team, osc__flavour flavour,
+                                          void *base, size_t bytes, size_t disp_unit,
+                                          const osc_win_options *options, osc_win **win)
 {
-    const osc__window_order order = {name, flavour, base, bytes, disp_unit, options};
+    const osc__window_params params = {name, flavour, base, bytes, disp_unit, options};
 
-    return team != NULL ? team->engine->win_make(team, &order, win)
+    return team != NULL ? team->engine->win_make(team, &params, win)
                         : osc__refuse_null(name, "`team` is NULL");
 }
 
@@ -21,7 +21,7 @@ static inline osc_status osc__order_window(const char *name, osc_team *team, osc
 static inline osc_status osc_win_allocate(osc_team *team, size_t bytes, size_t disp_unit,
                                           const osc_win_options *options, void *base, osc_win **win)
 {
-    return osc__order_window(__func__, team, OSC__ALLOCATED, base, bytes, disp_unit, options, win);
+    return osc__make_window(__func__, team, OSC__ALLOCATED, base, bytes, disp_unit, options, win);
 }
 
 /* The same for a team on one host: one block in rank order with no gaps, so only its start is
@@ -30,14 +30,14 @@ static inline osc_status osc_win_allocate_shared(osc_team *team, size_t bytes, s
                                                  const osc_win_options *options, void *base,
                                                  osc_win **win)
 {
-    return osc__order_window(__func__, team, OSC__SHARED, base, bytes, disp_unit, options, win);
+    return osc__make_window(__func__, team, OSC__SHARED, base, bytes, disp_unit, options, win);
 }
 
 /* Makes a window over the program's memory, which must outlive it. */
 static inline osc_status osc_win_create(osc_team *team, void *base, size_t bytes, size_t disp_unit,
                                         const osc_win_options *options, osc_win **win)
 {
-    return osc__order_window(__func__, team, OSC__CREATED, base, bytes, disp_unit, options, win);
+    return osc__make_window(__func__, team, OSC__CREATED, base, bytes, disp_unit, options, win);
 }
 
 /* Makes a window with no memory yet. Displacements are the target's addresses. A range error may
@@ -45,7 +45,7 @@ static inline osc_status osc_win_create(osc_team *team, void *base, size_t bytes
 static inline osc_status osc_win_create_dynamic(osc_team *team, const osc_win_options *options,
                                                 osc_win **win)
 {
-    return osc__order_window(__func__, team, OSC__DYNAMIC, NULL, SIZE_MAX, 1, options, win);
+    return osc__make_window(__func__, team, OSC__DYNAMIC, NULL, SIZE_MAX, 1, options, win);
 }
 
 /* Adds memory to this rank's part of a dynamic window. Regions may touch, but not overlap. */

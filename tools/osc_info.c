@@ -15,7 +15,7 @@ static void print_surroundings(void)
     printf("osc %s\n", OSC_VERSION_STRING);
     printf("UCX %s (built with %d.%d)\n", ucp_get_version_string(), UCP_API_MAJOR, UCP_API_MINOR);
     printf("transports: %s\n", has_transports ? resources.names : "none");
-    printf("RDMA hardware: %s\n", resources.rdma ? "yes" : "no");
+    printf("RDMA hardware: %s\n", resources.rdma_hardware ? "yes" : "no");
     printf("\nSettings, with value and origin:\n");
     osc__print_settings(stdout);
 }

@@ -3,13 +3,13 @@
 #define TRANSPORTS_CONNECT_H
 
 #include "transports/introduction.h"
-#include "transports/parcel.h"
+#include "transports/send_desc.h"
 
 #include <poll.h>
 
 /* How a rank is reached. Its worker's address follows, then the key to its mailbox. */
 typedef struct osc__address {
-    osc__greeting greeting;
+    osc__startup_header header;
     uint64_t mailbox; /* in its owner; 0 if there is none */
     uint64_t worker_bytes;
 } osc__address;
@@ -24,7 +24,7 @@ static inline void osc__peer_on_error(void *context, ucp_ep_h endpoint, ucs_stat
 {
     (void)endpoint;
     (void)reason;
-    osc__peer_break((osc__peer *)context, OSC__FATE_GONE);
+    osc__peer_break((osc__peer *)context, OSC__PEER_GONE);
 }
 
 static inline bool osc__peer_may_share_memory(const osc__peer *peer)
@@ -35,7 +35,7 @@ static inline bool osc__peer_may_share_memory(const osc__peer *peer)
 /* UCX's peer-failure mode can cancel sends, but it rules out shared memory and breaks atomics. */
 static inline bool osc__peer_can_cancel(const osc__peer *peer)
 {
-    return !osc__peer_may_share_memory(peer) && !peer->transport->rdma;
+    return !osc__peer_may_share_memory(peer) && !peer->transport->job_has_ucx_rma;
 }
 
 /* A fresh look, before UCX is given an address or a key that a death has made void. */
@@ -43,7 +43,7 @@ static inline bool osc__peer_is_there(osc__peer *peer)
 {
     osc__peer_watch(peer);
     if (osc__liveness_is_dead(&peer->transport->liveness, peer->rank))
-        osc__peer_break(peer, OSC__FATE_GONE);
+        osc__peer_break(peer, OSC__PEER_GONE);
     return !peer->broken;
 }
 
@@ -56,7 +56,7 @@ OSC__COLD bool osc__peer_turns_out_dead(osc__peer *peer)
     osc__peer_watch(peer);
     for (int looks = 0; looks < LOOKS; looks++) {
         if (osc__liveness_is_dead(&peer->transport->liveness, peer->rank)) {
-            osc__peer_break(peer, OSC__FATE_GONE);
+            osc__peer_break(peer, OSC__PEER_GONE);
             return true;
         }
         (void)poll(NULL, 0, MILLISECONDS_BETWEEN);

@@ -12,27 +12,27 @@
 #endif
 
 /* Single bytes, and the same in every version, so that any two builds can compare theirs. */
-typedef struct osc__dialect {
+typedef struct osc__abi {
     uint8_t protocol, big_endian, pointer_bytes, long_double_bytes, long_double_digits;
     uint8_t ucx_major, ucx_minor, unused;
-} osc__dialect;
+} osc__abi;
 
-static inline osc__dialect osc__own_dialect(void)
+static inline osc__abi osc__own_abi(void)
 {
-    const osc__dialect dialect = {OSC__PROTOCOL_VERSION,
-                                  __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
-                                  sizeof(void *),
-                                  sizeof(long double),
-                                  __LDBL_MANT_DIG__,
-                                  (uint8_t)(osc__ucx_version() / 100),
-                                  (uint8_t)(osc__ucx_version() % 100),
-                                  0};
-    return dialect;
+    const osc__abi abi = {OSC__PROTOCOL_VERSION,
+                          __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__,
+                          sizeof(void *),
+                          sizeof(long double),
+                          __LDBL_MANT_DIG__,
+                          (uint8_t)(osc__ucx_version() / 100),
+                          (uint8_t)(osc__ucx_version() % 100),
+                          0};
+    return abi;
 }
 
-/* Compares the dialect of `rank` with that of rank 0. */
-static inline osc_status osc__compare_dialects(const osc__dialect *first, const osc__dialect *other,
-                                               int rank, osc__cause *cause)
+/* Compares the ABI of `rank` with that of rank 0. */
+static inline osc_status osc__compare_abis(const osc__abi *first, const osc__abi *other, int rank,
+                                           osc__cause *cause)
 {
     if (other->protocol != first->protocol)
         return OSC__FAIL(cause, OSC_ERR_PROTOCOL,
@@ -55,10 +55,10 @@ static inline osc_status osc__compare_dialects(const osc__dialect *first, const 
 }
 
 /* Opens every record of the start-up, so that one rank's failure becomes everyone's. */
-typedef struct osc__greeting {
-    osc__dialect dialect;
+typedef struct osc__startup_header {
+    osc__abi abi;
     uint8_t status, unused[7];
-} osc__greeting;
+} osc__startup_header;
 
 /* Gathers the sentence of the rank that failed, as the others could not name the cause. */
 OSC__COLD void osc__share_cause(osc__launcher *launcher, int culprit, osc__cause *cause)
@@ -77,28 +77,29 @@ OSC__COLD void osc__share_cause(osc__launcher *launcher, int culprit, osc__cause
     free(all);
 }
 
-/* Gathers every rank's record, which opens with a greeting that this fills in, into *all, which
+/* Gathers every rank's record, which opens with a header that this fills in, into *all, which
  * the caller frees. `status` says how this rank has fared so far. */
 static inline osc_status osc__gather_records(osc__launcher *launcher, osc_status status, void *mine,
                                              size_t bytes, char **all, osc__cause *cause)
 {
-    osc__greeting *greeting = (osc__greeting *)mine;
+    osc__startup_header *header = (osc__startup_header *)mine;
 
     *all = (char *)calloc((size_t)launcher->size, bytes);
     if (*all == NULL && status == OSC_OK)
         status = OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for %d addresses", launcher->size);
-    memset(greeting, 0, sizeof *greeting);
-    greeting->dialect = osc__own_dialect();
-    greeting->status = (uint8_t)status;
+    memset(header, 0, sizeof *header);
+    header->abi = osc__own_abi();
+    header->status = (uint8_t)status;
     status = osc__launcher_allgather(launcher, mine, *all, bytes, cause);
     if (*all == NULL) {
         osc__share_cause(launcher, launcher->rank, cause);
         return OSC_ERR_NO_MEMORY;
     }
     for (int rank = 0; rank < launcher->size && status == OSC_OK; rank++) {
-        const osc__greeting *theirs = (const osc__greeting *)(void *)(*all + (size_t)rank * bytes);
+        const osc__startup_header *theirs =
+            (const osc__startup_header *)(void *)(*all + (size_t)rank * bytes);
 
-        status = osc__compare_dialects((const osc__dialect *)*all, &theirs->dialect, rank, cause);
+        status = osc__compare_abis((const osc__abi *)*all, &theirs->abi, rank, cause);
         if (status == OSC_OK && theirs->status != OSC_OK) {
             status = (osc_status)theirs->status;
             osc__share_cause(launcher, rank, cause);
@@ -111,7 +112,7 @@ static inline osc_status osc__gather_records(osc__launcher *launcher, osc_status
  * same in every version. */
 static inline osc_status osc__agree(osc__launcher *launcher, osc_status status, osc__cause *cause)
 {
-    osc__greeting mine;
+    osc__startup_header mine;
     char *all;
     const osc_status verdict =
         osc__gather_records(launcher, status, &mine, sizeof mine, &all, cause);

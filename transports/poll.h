@@ -1,4 +1,4 @@
-/* transports/poll.h: drives the transport, pronounces peers dead, and sleeps until there is work.
+/* transports/poll.h: drives the transport, declares peers dead, and sleeps until there is work.
  */
 #ifndef TRANSPORTS_POLL_H
 #define TRANSPORTS_POLL_H
@@ -14,10 +14,10 @@ enum {
     OSC__LAST_POLLS = 1024     /* enough to read out a ring or a socket */
 };
 
-#define OSC__ROLL_CALL_INTERVAL 0.01
+#define OSC__LIVENESS_INTERVAL 0.01
 
 /* What a peer sent before its death still counts, so that is delivered first. */
-OSC__COLD void osc__pronounce_dead(osc__peer *peer)
+OSC__COLD void osc__declare_failed(osc__peer *peer)
 {
     osc__transport *transport = peer->transport;
 
@@ -27,14 +27,14 @@ OSC__COLD void osc__pronounce_dead(osc__peer *peer)
     peer->died_at = osc__now();
     OSC__RELEASE(peer->dead, true);
     osc__peer_hang_up(peer);
-    osc__peer_forsake(peer, NULL);
-    osc__parcels_free(&peer->early_envelopes);
-    osc__parcels_free(&peer->backlog);
+    osc__peer_detach_requests(peer, NULL);
+    osc__send_descs_free(&peer->early_envelopes);
+    osc__send_descs_free(&peer->backlog);
     osc__list_remove(&peer->backlog_link);
     transport->receiver.on_death(transport->receiver.context, peer);
 }
 
-OSC__COLD void osc__bury_broken_peers(osc__transport *transport)
+OSC__COLD void osc__declare_failures(osc__transport *transport)
 {
     const double now = osc__now();
 
@@ -45,19 +45,19 @@ OSC__COLD void osc__bury_broken_peers(osc__transport *transport)
         if (peer->broken && now < peer->spared_until)
             transport->any_broken = true;
         else if (peer->broken && !peer->dead)
-            osc__pronounce_dead(peer);
+            osc__declare_failed(peer);
     }
 }
 
-static inline void osc__roll_call(osc__transport *transport)
+static inline void osc__check_liveness(osc__transport *transport)
 {
     const double now = osc__now();
 
-    if (now < transport->next_roll_call)
+    if (now < transport->next_liveness_check)
         return;
-    transport->next_roll_call = now + OSC__ROLL_CALL_INTERVAL;
+    transport->next_liveness_check = now + OSC__LIVENESS_INTERVAL;
     for (int rank; (rank = osc__liveness_next_death(&transport->liveness)) >= 0;)
-        osc__peer_break(&transport->peers[rank], OSC__FATE_GONE);
+        osc__peer_break(&transport->peers[rank], OSC__PEER_GONE);
 }
 
 static inline bool osc__ucx_is_due(const osc__transport *transport, unsigned poll)
@@ -78,9 +78,9 @@ static inline bool osc__transport_poll(osc__transport *transport)
     OSC__FOR_EACH (link, &transport->backlogged)
         worked |= osc__send_backlog(OSC__ITEM(link, osc__peer, backlog_link));
     if (poll % OSC__POLLS_PER_ROUND == 0)
-        osc__roll_call(transport);
+        osc__check_liveness(transport);
     if (OSC__UNLIKELY(transport->any_broken)) {
-        osc__bury_broken_peers(transport);
+        osc__declare_failures(transport);
         worked = true;
     }
     return worked;
@@ -114,7 +114,7 @@ static inline void osc__transport_stay_awake(osc__transport *transport)
  * short nap is safe. */
 static inline bool osc__transport_arm(osc__transport *transport)
 {
-    transport->next_roll_call = 0; /* a death may be what ends the sleep */
+    transport->next_liveness_check = 0; /* a death may be what ends the sleep */
     return !osc__doorbell_answer(&transport->doorbell) &&
            ucp_worker_arm(transport->worker.handle) == UCS_OK &&
            osc__list_alone(&transport->backlogged);

@@ -8,7 +8,7 @@ static inline void osc__deliver(osc__peer *peer, const char *message, size_t byt
 {
     const osc__receiver *receiver = &peer->transport->receiver;
 
-    if (OSC__LIKELY(!peer->is_severed))
+    if (OSC__LIKELY(!peer->is_disconnected))
         receiver->on_message(receiver->context, peer, message, bytes);
 }
 
@@ -28,26 +28,26 @@ static inline void osc__deliver_enveloped(osc__peer *peer, const char *enveloped
 
 OSC__COLD void osc__keep_early_envelope(osc__peer *peer, const char *enveloped, size_t bytes)
 {
-    osc__parcel *parcel = osc__parcel_make(peer, bytes);
+    osc__send_desc *desc = osc__send_desc_make(peer, bytes);
 
     peer->transport->any_held_back = true;
-    if (parcel == NULL) {
-        peer->is_severed = true;
+    if (desc == NULL) {
+        peer->is_disconnected = true;
         return;
     }
-    memcpy(osc__parcel_contents(parcel), enveloped, bytes);
-    osc__list_append(&peer->early_envelopes, &parcel->link);
+    memcpy(osc__send_desc_contents(desc), enveloped, bytes);
+    osc__list_append(&peer->early_envelopes, &desc->link);
 }
 
 /* False if the next envelope is not among the early ones. */
 static inline bool osc__deliver_early_envelope(osc__peer *peer)
 {
     OSC__FOR_EACH (link, &peer->early_envelopes) {
-        osc__parcel *parcel = OSC__ITEM(link, osc__parcel, link);
+        osc__send_desc *desc = OSC__ITEM(link, osc__send_desc, link);
 
-        if (osc__envelope_number(osc__parcel_contents(parcel)) == peer->envelopes_received) {
-            osc__deliver_enveloped(peer, osc__parcel_contents(parcel), parcel->bytes);
-            osc__parcel_free(parcel);
+        if (osc__envelope_number(osc__send_desc_contents(desc)) == peer->envelopes_received) {
+            osc__deliver_enveloped(peer, osc__send_desc_contents(desc), desc->bytes);
+            osc__send_desc_free(desc);
             return true;
         }
     }
@@ -60,7 +60,7 @@ static inline void osc__receive_envelope(osc__transport *transport, const char *
 {
     osc__envelope envelope;
 
-    if (bytes < sizeof envelope || bytes > OSC__LARGE_PARCEL || transport->addresses == NULL)
+    if (bytes < sizeof envelope || bytes > OSC__LARGE_DESC || transport->addresses == NULL)
         return;
     memcpy(&envelope, enveloped, sizeof envelope);
     if (envelope.key != transport->key || envelope.source >= (uint32_t)transport->size)
@@ -101,8 +101,8 @@ OSC__COLD void osc__deliver_held_back(osc__transport *transport)
     for (int rank = 0; rank < transport->size; rank++) {
         osc__peer *peer = &transport->peers[rank];
 
-        if (peer->is_severed && !peer->broken) /* there was no memory to keep an envelope */
-            osc__peer_sever_for_memory(peer);
+        if (peer->is_disconnected && !peer->broken) /* there was no memory to keep an envelope */
+            osc__peer_disconnect_for_memory(peer);
         while (osc__deliver_early_envelope(peer))
             (void)osc__peer_connect(peer); /* so that its next need not wait */
     }

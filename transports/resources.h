@@ -13,8 +13,8 @@ extern FILE *osc__open_memstream(char **text, size_t *bytes) __asm__("open_memst
 #endif
 
 typedef struct osc__resources {
-    bool shared_memory, cross_memory, tcp;
-    bool rdma;             /* hardware that reads and writes remote memory */
+    bool shared_memory, cma, tcp;
+    bool rdma_hardware;    /* hardware that reads and writes remote memory */
     char tcp_devices[256]; /* separated by commas */
     char names[512];       /* "transport/device", separated by commas */
 } osc__resources;
@@ -46,10 +46,10 @@ static inline void osc__resources_add(osc__resources *resources, const char *nam
     if (osc__starts_with(name, "sysv/") || osc__starts_with(name, "posix/"))
         resources->shared_memory = true;
     if (osc__starts_with(name, "cma/"))
-        resources->cross_memory = true;
+        resources->cma = true;
     if (osc__starts_with(name, "rc_") || osc__starts_with(name, "dc_") ||
         osc__starts_with(name, "srd/") || osc__starts_with(name, "ugni_rdma/"))
-        resources->rdma = true;
+        resources->rdma_hardware = true;
 }
 
 /* Reads the lines "resource 1 : md 1 dev 1 flags -- tcp/lo". ucp has no call that lists them. */

@@ -25,29 +25,29 @@ static inline void osc__send_bare_envelope(osc__peer *peer)
         ucp_request_free(request);
 }
 
-#define OSC__SEVERING_SECONDS 0.25
+#define OSC__DISCONNECT_SECONDS 0.25
 
 /* Gives up on a live peer whose conversation cannot go on, and tells it so that it does not wait.
  */
-OSC__COLD void osc__peer_sever(osc__peer *peer, const char *fate)
+OSC__COLD void osc__peer_disconnect(osc__peer *peer, const char *failure_reason)
 {
     if (osc__peer_connect(peer)) {
         osc__send_bare_envelope(peer);
-        peer->spared_until = osc__now() + OSC__SEVERING_SECONDS;
+        peer->spared_until = osc__now() + OSC__DISCONNECT_SECONDS;
     }
-    osc__peer_break(peer, fate);
-    peer->is_severed = true;
+    osc__peer_break(peer, failure_reason);
+    peer->is_disconnected = true;
 }
 
 /* A third rank could wait for ever on two that had parted, so this one parts with all. */
-OSC__COLD void osc__peer_sever_for_memory(osc__peer *peer)
+OSC__COLD void osc__peer_disconnect_for_memory(osc__peer *peer)
 {
     osc__transport *transport = peer->transport;
 
     for (int rank = 0; rank < transport->size; rank++)
         if (rank != transport->rank || rank == peer->rank)
-            osc__peer_sever(&transport->peers[rank],
-                            "was cut off, because this rank had no memory left for a message");
+            osc__peer_disconnect(&transport->peers[rank],
+                                 "was cut off, because this rank had no memory left for a message");
 }
 
 /* Wakes a connected neighbour that sleeps until `event`. It needs no serialising. */
@@ -79,38 +79,38 @@ static inline char *osc__send_reserve(osc__peer *peer, size_t bytes)
     if (osc__peer_has_ring(peer) && osc__list_alone(&peer->backlog) &&
         (place = osc__ring_reserve(&peer->writer, bytes)) != NULL)
         return place;
-    transport->reserved = osc__parcel_make(peer, sizeof(osc__envelope) + bytes);
+    transport->reserved = osc__send_desc_make(peer, sizeof(osc__envelope) + bytes);
     if (transport->reserved == NULL) {
-        osc__peer_sever_for_memory(peer);
+        osc__peer_disconnect_for_memory(peer);
         return NULL;
     }
-    return osc__parcel_contents(transport->reserved) + sizeof(osc__envelope);
+    return osc__send_desc_contents(transport->reserved) + sizeof(osc__envelope);
 }
 
 /* Sends the reserved message with `body` appended, which is not copied: it stays in use while
- * `tally` is raised. Only for a peer without a ring. */
+ * `completion` is raised. Only for a peer without a ring. */
 OSC__ONE_COPY void osc__send_commit_lending(osc__peer *peer, const void *body, size_t body_bytes,
-                                            osc__tally *tally)
+                                            osc__completion *completion)
 {
-    osc__parcel *parcel = peer->transport->reserved;
+    osc__send_desc *desc = peer->transport->reserved;
     osc__envelope envelope = peer->transport->envelope;
-    ucp_request_param_t params = osc__parcel_launch(parcel, tally);
-    const void *data = osc__parcel_contents(parcel);
-    size_t count = parcel->bytes;
+    ucp_request_param_t params = osc__send_desc_launch(desc, completion);
+    const void *data = osc__send_desc_contents(desc);
+    size_t count = desc->bytes;
 
     envelope.number = peer->envelopes_sent++;
-    memcpy(osc__parcel_contents(parcel), &envelope, sizeof envelope);
+    memcpy(osc__send_desc_contents(desc), &envelope, sizeof envelope);
     if (body_bytes > 0) {
-        parcel->parts[0].buffer = osc__parcel_contents(parcel);
-        parcel->parts[0].length = parcel->bytes;
-        parcel->parts[1].buffer = (void *)(uintptr_t)body;
-        parcel->parts[1].length = body_bytes;
+        desc->parts[0].buffer = osc__send_desc_contents(desc);
+        desc->parts[0].length = desc->bytes;
+        desc->parts[1].buffer = (void *)(uintptr_t)body;
+        desc->parts[1].length = body_bytes;
         params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
         params.datatype = ucp_dt_make_iov();
-        data = parcel->parts;
-        count = OSC__LENGTH(parcel->parts);
+        data = desc->parts;
+        count = OSC__LENGTH(desc->parts);
     }
-    osc__parcel_launched(parcel, osc__send_eagerly(peer, data, count, &params));
+    osc__send_desc_launched(desc, osc__send_eagerly(peer, data, count, &params));
 }
 
 static inline void osc__send_commit(osc__peer *peer, size_t bytes)
@@ -148,15 +148,15 @@ static inline bool osc__send_backlog(osc__peer *peer)
     bool moved = false;
 
     OSC__FOR_EACH (link, &peer->backlog) {
-        osc__parcel *parcel = OSC__ITEM(link, osc__parcel, link);
-        const size_t bytes = parcel->bytes - sizeof(osc__envelope);
+        osc__send_desc *desc = OSC__ITEM(link, osc__send_desc, link);
+        const size_t bytes = desc->bytes - sizeof(osc__envelope);
         char *place = osc__ring_reserve(&peer->writer, bytes);
 
         if (place == NULL)
             break;
-        osc__copy(place, osc__parcel_contents(parcel) + sizeof(osc__envelope), bytes);
+        osc__copy(place, osc__send_desc_contents(desc) + sizeof(osc__envelope), bytes);
         osc__ring_publish(&peer->writer, bytes);
-        osc__parcel_free(parcel);
+        osc__send_desc_free(desc);
         moved = true;
     }
     if (osc__list_alone(&peer->backlog))

@@ -12,13 +12,13 @@ typedef struct osc__transport_options {
     osc__receiver receiver;
 } osc__transport_options;
 
-typedef struct osc__card {
-    osc__greeting greeting;
+typedef struct osc__peer_info {
+    osc__startup_header header;
     osc__presence presence;
     uint64_t key; /* rank 0's becomes the job's */
     uint32_t worker_bytes;
-    uint8_t use_rdma, rma, unused[2];
-} osc__card;
+    uint8_t use_rdma, has_ucx_rma, unused[2];
+} osc__peer_info;
 
 /* A key holds some tens of bytes for each memory domain. */
 enum { OSC__MAILBOX_KEY_BYTES = 256 };
@@ -39,7 +39,7 @@ static inline osc_status osc__transport_make_peers(osc__transport *transport, os
         osc__list_init(&peer->early_envelopes);
         osc__list_init(&peer->backlog);
         osc__list_init(&peer->backlog_link);
-        osc__list_init(&peer->flights);
+        osc__list_init(&peer->in_flight);
     }
     transport->presences = (osc__presence *)calloc(size, sizeof(osc__presence));
     transport->writers = (osc__peer **)calloc(size, sizeof(osc__peer *));
@@ -50,7 +50,7 @@ static inline osc_status osc__transport_make_peers(osc__transport *transport, os
 
 static inline osc_status osc__transport_open_locally(osc__transport *transport,
                                                      const osc__transport_options *options,
-                                                     osc__card *card, osc__cause *cause)
+                                                     osc__peer_info *info, osc__cause *cause)
 {
     const osc__resources *resources = &transport->resources;
     const osc__sigset signals = osc__block_signals(); /* UCX starts a thread */
@@ -58,57 +58,58 @@ static inline osc_status osc__transport_open_locally(osc__transport *transport,
 
     if (status == OSC_OK)
         status = osc__resources_find(&transport->resources, cause);
-    transport->rma =
-        options->use_rdma == OSC_ALWAYS || (options->use_rdma == OSC_AUTO && resources->rdma);
+    transport->has_ucx_rma = options->use_rdma == OSC_ALWAYS ||
+                             (options->use_rdma == OSC_AUTO && resources->rdma_hardware);
     if (status == OSC_OK)
-        status = osc__worker_open(&transport->worker, resources, transport->rma,
+        status = osc__worker_open(&transport->worker, resources, transport->has_ucx_rma,
                                   osc__on_active_message, transport, cause);
     osc__restore_signals(&signals);
     if (status == OSC_OK)
-        status =
-            osc__liveness_open(&transport->liveness, transport->size, resources->tcp_devices,
-                               resources->rdma, options->silence_limit, &card->presence, cause);
+        status = osc__liveness_open(&transport->liveness, transport->size, resources->tcp_devices,
+                                    resources->rdma_hardware, options->silence_limit,
+                                    &info->presence, cause);
     transport->liveness_is_open = status == OSC_OK;
-    if (status == OSC_OK && getrandom(&card->key, sizeof card->key, 0) != sizeof card->key)
+    if (status == OSC_OK && getrandom(&info->key, sizeof info->key, 0) != sizeof info->key)
         status = OSC__FAIL(cause, OSC_ERR_BOOTSTRAP, "the kernel gives no random key for the job");
-    card->worker_bytes = (uint32_t)transport->worker.address_bytes;
-    card->use_rdma = (uint8_t)options->use_rdma;
-    card->rma = transport->rma;
+    info->worker_bytes = (uint32_t)transport->worker.address_bytes;
+    info->use_rdma = (uint8_t)options->use_rdma;
+    info->has_ucx_rma = transport->has_ucx_rma;
     return status;
 }
 
-static inline osc_status osc__transport_read_cards(osc__transport *transport,
-                                                   const osc__card *cards, osc__cause *cause)
+static inline osc_status osc__transport_read_infos(osc__transport *transport,
+                                                   const osc__peer_info *infos, osc__cause *cause)
 {
-    const uint64_t host = cards[transport->rank].presence.host;
-    const osc__envelope envelope = {cards[0].key, (uint32_t)transport->rank, 0};
+    const uint64_t host = infos[transport->rank].presence.host;
+    const osc__envelope envelope = {infos[0].key, (uint32_t)transport->rank, 0};
     size_t longest = 0;
 
     transport->key = envelope.key;
     transport->envelope = envelope;
-    transport->rdma = true;
+    transport->job_has_ucx_rma = true;
     for (int rank = 0; rank < transport->size; rank++) {
-        const osc__card *card = &cards[rank];
+        const osc__peer_info *info = &infos[rank];
 
-        if ((card->use_rdma == OSC_ALWAYS) != (cards[0].use_rdma == OSC_ALWAYS))
+        if ((info->use_rdma == OSC_ALWAYS) != (infos[0].use_rdma == OSC_ALWAYS))
             return OSC__FAIL(cause, OSC_ERR_ARG,
                              "rank %d and rank 0 disagree on use_rdma (OSC_USE_RDMA): set it to "
                              "always on every rank or on none",
                              rank);
-        if (card->worker_bytes > OSC__MOST_WORKER_BYTES)
+        if (info->worker_bytes > OSC__MOST_WORKER_BYTES)
             return OSC__FAIL(cause, OSC_ERR_LIMIT,
                              "rank %d's UCX address has over %d bytes: name fewer devices in "
                              "UCX_NET_DEVICES",
                              rank, OSC__MOST_WORKER_BYTES);
-        transport->rdma &= card->rma != 0;
-        transport->presences[rank] = card->presence;
+        transport->job_has_ucx_rma &= info->has_ucx_rma != 0;
+        transport->presences[rank] = info->presence;
         transport->peers[rank].neighbour_index =
-            card->presence.host == host ? transport->neighbours++ : -1;
-        longest = osc__max(longest, card->worker_bytes);
+            info->presence.host == host ? transport->neighbours++ : -1;
+        longest = osc__max(longest, info->worker_bytes);
     }
     transport->address_stride =
         sizeof(osc__address) + osc__round_up(longest, 8) + OSC__MAILBOX_KEY_BYTES;
-    transport->ucx_carries_data = transport->rdma || transport->neighbours < transport->size;
+    transport->ucx_carries_data =
+        transport->job_has_ucx_rma || transport->neighbours < transport->size;
     osc__liveness_settle(&transport->liveness, transport->presences);
     return OSC_OK;
 }
@@ -179,21 +180,21 @@ static inline osc_status osc__transport_open(osc__transport *transport, osc__lau
                                              const osc__transport_options *options,
                                              osc__cause *cause)
 {
-    osc__card card;
-    char *cards = NULL;
+    osc__peer_info info;
+    char *infos = NULL;
 
     transport->rank = launcher->rank;
     transport->size = launcher->size;
     transport->receiver = options->receiver;
     osc__list_init(&transport->backlogged);
-    osc__pool_init(&transport->small_parcels, sizeof(osc__parcel) + OSC__SMALL_PARCEL, 1024);
-    osc__pool_init(&transport->large_parcels, sizeof(osc__parcel) + OSC__LARGE_PARCEL, 32);
-    memset(&card, 0, sizeof card);
-    osc_status status = osc__transport_open_locally(transport, options, &card, cause);
-    status = osc__gather_records(launcher, status, &card, sizeof card, &cards, cause);
+    osc__pool_init(&transport->small_descs, sizeof(osc__send_desc) + OSC__SMALL_DESC, 1024);
+    osc__pool_init(&transport->large_descs, sizeof(osc__send_desc) + OSC__LARGE_DESC, 32);
+    memset(&info, 0, sizeof info);
+    osc_status status = osc__transport_open_locally(transport, options, &info, cause);
+    status = osc__gather_records(launcher, status, &info, sizeof info, &infos, cause);
     if (status == OSC_OK)
-        status = osc__transport_read_cards(transport, (const osc__card *)(void *)cards, cause);
-    free(cards);
+        status = osc__transport_read_infos(transport, (const osc__peer_info *)(void *)infos, cause);
+    free(infos);
     if (status == OSC_OK)
         status = osc__transport_exchange_addresses(transport, launcher, cause);
     return status;
@@ -214,14 +215,14 @@ static inline void osc__transport_close(osc__transport *transport)
     osc__doorbell_close(&transport->doorbell);
     osc__worker_close(&transport->worker);
     for (int rank = 0; rank < peers; rank++) {
-        osc__parcels_free(&transport->peers[rank].early_envelopes);
-        osc__parcels_free(&transport->peers[rank].backlog);
-        osc__parcels_free(&transport->peers[rank].flights);
+        osc__send_descs_free(&transport->peers[rank].early_envelopes);
+        osc__send_descs_free(&transport->peers[rank].backlog);
+        osc__send_descs_free(&transport->peers[rank].in_flight);
     }
     if (transport->liveness_is_open)
         osc__liveness_close(&transport->liveness);
-    osc__pool_close(&transport->small_parcels);
-    osc__pool_close(&transport->large_parcels);
+    osc__pool_close(&transport->small_descs);
+    osc__pool_close(&transport->large_descs);
     free(transport->addresses);
     free(transport->presences);
     free(transport->writers);

@@ -23,29 +23,29 @@ typedef struct osc__envelope {
     uint32_t number; /* counts a source's messages, as UCX promises no order */
 } osc__envelope;
 
-/* The fate of a peer that is simply gone: the signs do not say which it was. */
-#define OSC__FATE_GONE "has died, has exited without osc_finalize, or cannot be reached"
+/* The failure reason of a peer that is simply gone: the signs do not say which it was. */
+#define OSC__PEER_GONE "has died, has exited without osc_finalize, or cannot be reached"
 
 typedef struct osc__peer {
     osc__transport *transport;
     int rank;
-    bool broken;     /* nothing more is sent; a poll will pronounce it dead */
-    bool dead;       /* all that it sent has been delivered. May be read without the user's lock. */
-    bool is_severed; /* one of its messages was lost here, so no later one is delivered */
+    bool broken; /* nothing more is sent; a poll will declare it dead */
+    bool dead;   /* all that it sent has been delivered. May be read without the user's lock. */
+    bool is_disconnected; /* one of its messages was lost here, so no later one is delivered */
     double died_at;
-    double spared_until; /* a severed peer is not hung up on before it can have been told */
-    const char *fate;    /* completes "rank 3 ..." */
+    double spared_until; /* a disconnected peer is not hung up on before it can have been told */
+    const char *failure_reason; /* completes "rank 3 ..." */
 
-    ucp_ep_h endpoint;    /* made on first use */
-    int neighbour_index;  /* among the ranks of this host, or -1 */
-    bool bars_cross_copy; /* the kernel has refused one */
+    ucp_ep_h endpoint;   /* made on first use */
+    int neighbour_index; /* among the ranks of this host, or -1 */
+    bool refuses_cma;    /* the kernel has refused one */
     osc__remote_region mailbox;
     osc__ring_end writer, reader;
     uint32_t envelopes_sent, envelopes_received;
-    osc__list early_envelopes; /* parcels that overtook an earlier one */
-    osc__list backlog;         /* parcels that wait for room in the ring */
+    osc__list early_envelopes; /* send descriptors that overtook an earlier one */
+    osc__list backlog;         /* send descriptors that wait for room in the ring */
     osc__list backlog_link;    /* in the transport's `backlogged` */
-    osc__list flights;         /* parcels that UCX has not finished with */
+    osc__list in_flight;       /* send descriptors that UCX has not finished with */
 } osc__peer;
 
 /* Both run inside a poll. They may send, and must not poll. */
@@ -61,8 +61,8 @@ struct osc__transport {
     osc__receiver receiver;
     uint64_t key;
     osc__resources resources;
-    bool rma;  /* the worker has UCX's put, get and atomics */
-    bool rdma; /* and so has every other, so the job may use them */
+    bool has_ucx_rma;     /* the worker has UCX's put, get and atomics */
+    bool job_has_ucx_rma; /* and so has every other, so the job may use them */
     osc__worker worker;
 
     osc__presence *presences; /* of every rank */
@@ -76,10 +76,10 @@ struct osc__transport {
     int writer_count;
     uint32_t seen_writers;
 
-    osc__pool small_parcels, large_parcels;
-    struct osc__parcel *reserved; /* the message being written, unless it lies in a ring */
+    osc__pool small_descs, large_descs;
+    struct osc__send_desc *reserved; /* the message being written, unless it lies in a ring */
     osc__list backlogged;
-    size_t flights;
+    size_t in_flight;
     osc__envelope envelope; /* without a number */
 
     bool ucx_carries_data; /* so it is polled often */
@@ -88,7 +88,7 @@ struct osc__transport {
     unsigned polls;
     osc__liveness liveness;
     bool liveness_is_open;
-    double next_roll_call;
+    double next_liveness_check;
 };
 
 static inline osc__mailbox *osc__own_mailbox(const osc__transport *transport)
@@ -107,12 +107,12 @@ static inline bool osc__peer_is_dead(const osc__peer *peer)
     return OSC__ACQUIRE(peer->dead);
 }
 
-static inline void osc__peer_break(osc__peer *peer, const char *fate)
+static inline void osc__peer_break(osc__peer *peer, const char *failure_reason)
 {
     if (peer->broken)
         return;
     peer->broken = peer->transport->any_broken = true;
-    peer->fate = fate;
+    peer->failure_reason = failure_reason;
 }
 
 /* From now on the peer's death will be noticed. */
@@ -127,7 +127,7 @@ static inline void osc__peer_watch(osc__peer *peer)
 /* True once every message for the peer has left this process. */
 static inline bool osc__peer_is_drained(const osc__peer *peer)
 {
-    return osc__list_alone(&peer->backlog) && osc__list_alone(&peer->flights);
+    return osc__list_alone(&peer->backlog) && osc__list_alone(&peer->in_flight);
 }
 
 #endif

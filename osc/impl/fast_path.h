@@ -162,7 +162,7 @@ OSC__INLINE bool osc__poll_can_wait(uint16_t *flushes)
 
 /* Stores to mapped memory are all that can be outstanding on a settled target. Another thread may
  * have settled it, and written this one's results. */
-OSC__INLINE bool osc__try_complete(const bool *settled, uint16_t *flushes, osc__completion how)
+OSC__INLINE bool osc__try_complete(const bool *settled, uint16_t *flushes, osc__flush_kind how)
 {
     if (!OSC__ACQUIRE(*settled) || !osc__poll_can_wait(flushes))
         return false;
@@ -173,13 +173,13 @@ OSC__INLINE bool osc__try_complete(const bool *settled, uint16_t *flushes, osc__
     return true;
 }
 
-OSC__INLINE bool osc__try_flush(osc_win *win, int rank, osc__completion how)
+OSC__INLINE bool osc__try_flush(osc_win *win, int rank, osc__flush_kind how)
 {
     return osc__is_member(win, rank) && osc__try_complete(&osc__target_of(win, rank)->settled,
                                                           &osc__target_of(win, rank)->flushes, how);
 }
 
-OSC__INLINE bool osc__try_flush_all(osc_win *win, osc__completion how)
+OSC__INLINE bool osc__try_flush_all(osc_win *win, osc__flush_kind how)
 {
     return win != NULL && osc__try_complete(&win->settled, &win->flushes, how);
 }

@@ -67,9 +67,9 @@ static void speak_another_dialect(int difference)
 {
     osc__launcher launcher;
     osc__cause cause;
-    osc__greeting all[RANKS], mine = {.dialect = osc__own_dialect()};
-    uint8_t *const fields[] = {&mine.dialect.protocol, &mine.dialect.big_endian,
-                               &mine.dialect.long_double_digits, &mine.dialect.ucx_minor};
+    osc__startup_header all[RANKS], mine = {.abi = osc__own_abi()};
+    uint8_t *const fields[] = {&mine.abi.protocol, &mine.abi.big_endian,
+                               &mine.abi.long_double_digits, &mine.abi.ucx_minor};
 
     *fields[difference] ^= 1;
     ASSERT_OK(osc__launcher_open(&launcher, NULL, 0, &cause));

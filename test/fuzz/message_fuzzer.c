@@ -100,15 +100,15 @@ static void add_record(session *s)
     char head[OSC__RECORD_BYTES];
 
     if (record.kind <= OSC__COMPARE_SWAP || record.kind == OSC__BEGIN ||
-        record.kind == OSC__CROSS_COPY)
+        record.kind == OSC__CMA_COPY)
         record.offset += s->pair->start;
     if (record.kind == OSC__DESCRIBE && record.op == 0) {
         add_description(s, element);
     } else if (record.kind == OSC__BEGIN && record.op == 0) {
         record.bytes = sizeof number;
         message_add_record(&s->message, record, &number);
-    } else if (record.kind == OSC__CROSS_COPY && element == 0) {
-        const osc__cross_order order = {s->pair->far_address + take_slip(s), number};
+    } else if (record.kind == OSC__CMA_COPY && element == 0) {
+        const osc__cma_order order = {s->pair->far_address + take_slip(s), number};
 
         record.bytes = sizeof order;
         message_add_record(&s->message, record, &order);
@@ -264,7 +264,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         take_step(&s);
     pair_close_window(s.pair);
     for (size_t i = 0; i < s.request_count; i++) {
-        if (s.requests[i] != NULL && s.requests[i]->tally.pending != 0)
+        if (s.requests[i] != NULL && s.requests[i]->completion.pending != 0)
             abort(); /* a program would wait for ever */
         if (s.requests[i] != NULL)
             osc__pool_give(&s.pair->jobs[0]->requests, s.requests[i]);

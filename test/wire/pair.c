@@ -126,7 +126,7 @@ static osc_win *make_window(osc__job *job, window_kind kind, char *base)
     OSC_CHECK(osc__read_win_options(&given, &options, &cause));
     OSC_CHECK(osc__win_new(job, &job->world->group, kind == DYNAMIC ? OSC__DYNAMIC : OSC__CREATED,
                            &options, &win, &cause));
-    OSC_CHECK(osc__win_furnish(win, kind == DYNAMIC ? NULL : base, &cause));
+    OSC_CHECK(osc__win_add_control(win, kind == DYNAMIC ? NULL : base, &cause));
     for (int rank = 0; rank < 2; rank++) {
         osc__target_of(win, rank)->bytes = kind == DYNAMIC ? SIZE_MAX : REGION_BYTES;
         osc__target_of(win, rank)->disp_unit = 1;
@@ -166,8 +166,8 @@ void pair_close_window(pair *p)
     osc__win_delete(p->win);
     free(guard(p, 0));
     osc__contact_clear(&job->contacts[1]);
-    osc__parcels_free(&p->sender->early_envelopes);
-    p->sender->broken = p->sender->is_severed = job->transport.any_broken = false;
+    osc__send_descs_free(&p->sender->early_envelopes);
+    p->sender->broken = p->sender->is_disconnected = job->transport.any_broken = false;
 }
 
 osc__envelope pair_envelope(const pair *p)
@@ -210,7 +210,7 @@ static bool carry_messages(pair *p)
 
 void pair_settle(pair *p)
 {
-    while (carry_messages(p) || osc__resume_services(p->jobs[0]))
+    while (carry_messages(p) || osc__resume_streams(p->jobs[0]))
         continue;
 }
 

@@ -21,7 +21,7 @@ typedef struct pair {
     osc__job *jobs[2];
     osc__peer *sender; /* rank 1, as rank 0 knows it */
 
-    /* A cross copy reaches whatever address a message names. So it goes to a stopped child, where
+    /* A CMA copy reaches whatever address a message names. So it goes to a stopped child, where
      * it can do no harm, and which has REGION_BYTES zeros at `far_address`. */
     pid_t stand_in;
     uint64_t far_address;

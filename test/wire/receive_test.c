@@ -92,7 +92,7 @@ static void deliver_expecting_cut(void)
 {
     deliver();
     assert_no_effect(OSC_OK, true);
-    ASSERT_CONTAINS("malformed", ranks.sender->fate);
+    ASSERT_CONTAINS("malformed", ranks.sender->failure_reason);
 }
 
 /* The other tests change one thing in messages like these. */
@@ -219,10 +219,10 @@ TEST a_bad_range_is_refused_within_a_burst(void)
 
 static void deliver_cross_copy(uint64_t offset)
 {
-    const osc__cross_order order = {ranks.far_address, 8};
+    const osc__cma_order order = {ranks.far_address, 8};
 
     begin_fragment();
-    message_add_record(&draft, osc__make_record(OSC__CROSS_COPY, 0, OSC__PUT, sizeof order, offset),
+    message_add_record(&draft, osc__make_record(OSC__CMA_COPY, 0, OSC__PUT, sizeof order, offset),
                        &order);
     deliver();
 }
@@ -256,7 +256,7 @@ TEST a_bad_count_element_or_operation_cuts_the_sender_off(void)
         {OSC__DESCRIBE, OSC__TYPE_SLOTS, 0, 8, 8},
         {OSC__DESCRIBE, 0, 0, 16, 8},
         {OSC__DESCRIBE, 0, 0, 8, UINT64_MAX},
-        {OSC__MARK, 0, 0, OSC__COMPLETE_MARK + 1, 1},
+        {OSC__SET_FLAG, 0, 0, OSC__COMPLETE_FLAG + 1, 1},
         {OSC__NOTIFY, 0, 0, 0, PAIR_COUNTERS},
         {15, 0, 0, 0, 0},
     };

@@ -10,8 +10,8 @@ typedef struct osc__call {
     const char *name;
     bool holds_lock;
     bool has_polled;
-    bool is_waiting, is_drowsy; /* and counted so in the job */
-    bool is_quiet;              /* its status is a result, not a failure */
+    bool is_waiting, is_about_to_sleep; /* and counted so in the job */
+    bool is_quiet;                      /* its status is a result, not a failure */
     unsigned turns, idle_turns;
     double patience;                  /* seconds that it may block; negative: for ever */
     double began, idle_since, nap_at; /* when it blocked, last saw work, and asked to be woken */
@@ -54,7 +54,7 @@ OSC__INLINE osc__call *osc__enter_unlocked(osc__call *call, osc__job *job, const
 
     call->job = job;
     call->name = name;
-    call->holds_lock = call->has_polled = call->is_waiting = call->is_drowsy = false;
+    call->holds_lock = call->has_polled = call->is_waiting = call->is_about_to_sleep = false;
     call->is_quiet = false;
     call->turns = call->idle_turns = 0;
     call->patience = timeout > 0 ? timeout : -1;
@@ -90,7 +90,7 @@ OSC__ONE_COPY void osc__sign_off(osc__call *call)
     osc__job *job = call->job;
 
     job->waiters -= call->is_waiting;
-    if (call->is_drowsy && --job->drowsy == 0)
+    if (call->is_about_to_sleep && --job->about_to_sleep == 0)
         osc__transport_stay_awake(&job->transport);
     if (call->has_polled || osc__job_has_chores(job)) {
         job->activity++;
@@ -100,7 +100,7 @@ OSC__ONE_COPY void osc__sign_off(osc__call *call)
         }
     }
     osc__wake_sleepers(job);
-    call->has_polled = call->is_waiting = call->is_drowsy = false;
+    call->has_polled = call->is_waiting = call->is_about_to_sleep = false;
     osc__let_go(call);
 }
 
@@ -127,9 +127,9 @@ static inline osc_status osc__check_rank(osc__call *call, const osc__group *grou
 OSC__COLD osc_status osc__refuse_dead(osc__call *call, const osc__peer *peer, int rank)
 {
     if (rank == peer->rank)
-        return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d %s", rank, peer->fate);
+        return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d %s", rank, peer->failure_reason);
     return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d (world rank %d) %s", rank, peer->rank,
-                       peer->fate);
+                       peer->failure_reason);
 }
 
 static inline osc_status osc__check_alive(osc__call *call, const osc_win *win, int rank)

@@ -17,35 +17,35 @@ static inline osc__peer *osc__next_living(osc__transport *transport, long long d
 
 /* Beyond its host, a rank watches only those that it talks to. So word of a death is passed round,
  * and each rank that hears it looks for itself: a rumour cannot kill. */
-static inline void osc__spread_word_of(osc__job *job, int rank)
+static inline void osc__announce_failure(osc__job *job, int rank)
 {
     osc__transport *transport = &job->transport;
-    const osc__obituary obituary = {OSC__OBITUARY, {0, 0, 0}, (uint32_t)rank};
+    const osc__failure_notice notice = {OSC__FAILURE_NOTICE, {0, 0, 0}, (uint32_t)rank};
 
-    if (job->contacts[rank].is_mourned || job->is_ending ||
+    if (job->contacts[rank].is_announced || job->is_ending ||
         transport->neighbours == transport->size)
         return;
-    job->contacts[rank].is_mourned = true;
+    job->contacts[rank].is_announced = true;
     for (long long distance = 1; distance < transport->size; distance *= 2) {
         osc__peer *peer = osc__next_living(transport, distance);
 
         if (peer->rank != transport->rank && peer->rank != rank)
-            osc__send(peer, &obituary, sizeof obituary, NULL, 0);
+            osc__send(peer, &notice, sizeof notice, NULL, 0);
     }
 }
 
 /* False if the message is malformed. */
-static inline bool osc__on_obituary(osc__job *job, const char *message, size_t bytes)
+static inline bool osc__on_failure_notice(osc__job *job, const char *message, size_t bytes)
 {
-    osc__obituary obituary;
+    osc__failure_notice notice;
 
-    if (bytes != sizeof obituary)
+    if (bytes != sizeof notice)
         return false;
-    memcpy(&obituary, message, sizeof obituary);
-    if (obituary.rank >= (uint32_t)job->transport.size)
+    memcpy(&notice, message, sizeof notice);
+    if (notice.rank >= (uint32_t)job->transport.size)
         return false;
-    osc__peer_watch(&job->transport.peers[obituary.rank]);
-    osc__spread_word_of(job, (int)obituary.rank);
+    osc__peer_watch(&job->transport.peers[notice.rank]);
+    osc__announce_failure(job, (int)notice.rank);
     return true;
 }
 
@@ -56,14 +56,14 @@ static inline void osc__win_lose(osc_win *win, const osc__peer *peer)
 
         if (win->group.members[rank] != peer->rank)
             continue;
-        OSC__POKE(win->bereaved, true);
+        OSC__POKE(win->has_failed_peer, true);
         OSC__POKE(win->settled, false);
         OSC__POKE(win->locks_inline, false);
         osc__target_shut(target);
         if (target->channel != NULL)
             osc__channel_abandon(target->channel);
-        if (win->members[rank].service != NULL) {
-            osc__service_abandon(win->members[rank].service);
+        if (win->members[rank].stream != NULL) {
+            osc__stream_abandon(win->members[rank].stream);
             osc__wake_claimants(win);
         }
     }
@@ -78,7 +78,7 @@ static inline void osc__on_death(void *context, osc__peer *peer)
         osc__win_lose(OSC__ITEM(link, osc_win, link), peer);
     if (job->own_window != NULL)
         osc__win_lose(job->own_window, peer);
-    osc__spread_word_of(job, peer->rank);
+    osc__announce_failure(job, peer->rank);
     if (!job->is_ending) /* so that every rank still has a watcher */
         osc__peer_watch(osc__next_living(&job->transport, 1));
 }

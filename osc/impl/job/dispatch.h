@@ -11,11 +11,11 @@ static inline bool osc__on_fragment(osc_win *win, osc__peer *from, osc__header h
 {
     osc__member *origin = &win->members[header.rank];
 
-    if (OSC__UNLIKELY(origin->service == NULL))
-        origin->service = osc__service_make(win, (int)header.rank);
-    if (origin->service != NULL)
-        return osc__service_on_fragment(origin->service, header, message, bytes);
-    osc__peer_sever_for_memory(from);
+    if (OSC__UNLIKELY(origin->stream == NULL))
+        origin->stream = osc__stream_make(win, (int)header.rank);
+    if (origin->stream != NULL)
+        return osc__stream_on_fragment(origin->stream, header, message, bytes);
+    osc__peer_disconnect_for_memory(from);
     return true;
 }
 
@@ -32,8 +32,8 @@ static inline bool osc__on_window_message(osc__job *job, osc__peer *from, const 
     if (win != NULL &&
         (header.rank >= (uint32_t)win->group.size || win->group.members[header.rank] != from->rank))
         return false;
-    if (OSC__UNLIKELY(header.kind == OSC__FAREWELL))
-        return osc__on_farewell(win, from, message, bytes);
+    if (OSC__UNLIKELY(header.kind == OSC__CLOSE_NOTICE))
+        return osc__on_close_notice(win, from, message, bytes);
     if (win == NULL)
         return true;
     if (header.kind == OSC__FRAGMENT)
@@ -49,13 +49,14 @@ static inline void osc__on_message(void *context, osc__peer *from, const char *m
 {
     osc__job *job = (osc__job *)context;
     const unsigned kind = bytes > 0 ? (unsigned char)message[0] : UINT8_MAX;
-    const bool is_sound = kind <= OSC__FAREWELL ? osc__on_window_message(job, from, message, bytes)
-                          : kind == OSC__MAIL   ? osc__on_mail(job, from, message, bytes)
-                          : kind == OSC__OBITUARY ? osc__on_obituary(job, message, bytes)
-                                                  : false;
+    const bool is_sound =
+        kind <= OSC__CLOSE_NOTICE         ? osc__on_window_message(job, from, message, bytes)
+        : kind == OSC__COLLECTIVE_MESSAGE ? osc__on_collective_message(job, from, message, bytes)
+        : kind == OSC__FAILURE_NOTICE     ? osc__on_failure_notice(job, message, bytes)
+                                          : false;
 
     if (OSC__UNLIKELY(!is_sound))
-        osc__sever_for_nonsense(from);
+        osc__disconnect_as_malformed(from);
 }
 
 #endif

@@ -101,10 +101,10 @@ static inline osc_status osc__entry_allreduce(osc_team *team, const void *mine, 
                   osc__allreduce(call, team, mine, result, count, type, (unsigned)op));
 }
 
-static inline osc_status osc__entry_win_make(osc_team *team, const osc__window_order *order,
+static inline osc_status osc__entry_win_make(osc_team *team, const osc__window_params *params,
                                              osc_win **win)
 {
-    OSC__RUN_CALL(team, order->name, osc__win_make(call, team, order, win));
+    OSC__RUN_CALL(team, params->name, osc__win_make(call, team, params, win));
 }
 
 static inline osc_status osc__entry_win_free(osc_win *win)
@@ -178,12 +178,12 @@ static inline osc_status osc__entry_unlock_all(osc_win *win)
 }
 
 static inline osc_status osc__entry_flush(const char *name, osc_win *win, int rank,
-                                          osc__completion how)
+                                          osc__flush_kind how)
 {
     OSC__RUN_CALL(win, name, osc__flush(call, win, rank, how));
 }
 
-static inline osc_status osc__entry_flush_all(const char *name, osc_win *win, osc__completion how)
+static inline osc_status osc__entry_flush_all(const char *name, osc_win *win, osc__flush_kind how)
 {
     OSC__RUN_CALL(win, name, osc__flush_all(call, win, how));
 }

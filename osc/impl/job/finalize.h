@@ -57,9 +57,9 @@ static inline void osc__take_leave(osc__call *call)
     job->is_ending = true;
     call->patience = OSC__PARTING_PATIENCE;
     call->began = 0;
-    if (osc__meet(call, job->own_window, OSC__FENCE_MARKS, 1) == OSC_ERR_PEER_FAILED) {
-        osc__say_farewell(job->own_window);
-        (void)osc__await_farewells(call, job->own_window);
+    if (osc__win_barrier(call, job->own_window, OSC__FENCE_FLAGS, 1) == OSC_ERR_PEER_FAILED) {
+        osc__send_close_notices(job->own_window);
+        (void)osc__await_close_notices(call, job->own_window);
     }
 }
 

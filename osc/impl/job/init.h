@@ -14,7 +14,7 @@ static inline osc_status osc__job_join(osc__job *job, osc__cause *cause)
 
     OSC__TRY(osc__agree(&job->launcher, OSC_OK, cause));
     OSC__TRY(osc__transport_open(&job->transport, &job->launcher, &options, cause));
-    osc_status status = osc__job_furnish(job, cause);
+    osc_status status = osc__job_open_layers(job, cause);
     if (status == OSC_OK)
         status = osc__transport_reach_out(&job->transport, cause);
     if (status == OSC_OK && job->settings.options.progress_thread != OSC_NEVER)

@@ -31,7 +31,7 @@ static inline bool osc__job_poll(osc__job *job)
     bool worked = osc__transport_poll(&job->transport);
 
     if (OSC__UNLIKELY(job->stalled_count > 0))
-        worked |= osc__resume_services(job);
+        worked |= osc__resume_streams(job);
     if (worked)
         osc__wake_sleepers(job);
     return worked;
@@ -62,7 +62,7 @@ static inline void osc__send_gathered(osc__job *job)
 static inline bool osc__job_has_chores(const osc__job *job)
 {
     return !osc__list_alone(&job->gathering) || !osc__list_alone(&job->transport.backlogged) ||
-           job->transport.flights > 0 || job->transport.any_broken || job->stalled_count > 0;
+           job->transport.in_flight > 0 || job->transport.any_broken || job->stalled_count > 0;
 }
 
 #endif

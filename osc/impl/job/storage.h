@@ -52,12 +52,12 @@ static inline osc_status osc__job_make_tables(osc__job *job, osc__cause *cause)
 
 /* Call once the transport is open. The job's own window needs no exchange: its id is 0 everywhere,
  * and it is empty. */
-static inline osc_status osc__job_furnish(osc__job *job, osc__cause *cause)
+static inline osc_status osc__job_open_layers(osc__job *job, osc__cause *cause)
 {
     osc_win_options options;
 
     memset(&options, 0, sizeof options);
-    osc__arena_init(&job->arena, &job->transport.worker, job->transport.resources.rdma);
+    osc__arena_init(&job->arena, &job->transport.worker, job->transport.resources.rdma_hardware);
     job->alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     job->thread.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (job->alarm < 0 || job->thread.alarm < 0)
@@ -66,13 +66,13 @@ static inline osc_status osc__job_furnish(osc__job *job, osc__cause *cause)
     OSC__TRY(osc__job_make_tables(job, cause));
     OSC__TRY(
         osc__win_new(job, &job->world->group, OSC__CREATED, &options, &job->own_window, cause));
-    return osc__win_furnish(job->own_window, NULL, cause);
+    return osc__win_add_control(job->own_window, NULL, cause);
 }
 
 static inline void osc__contact_clear(osc__contact *contact)
 {
     for (osc__list *link; (link = osc__list_pop(&contact->mail)) != NULL;)
-        free(OSC__ITEM(link, osc__letter, link));
+        free(OSC__ITEM(link, osc__collective_message, link));
     for (size_t i = 0; i < OSC__MOST_SEGMENTS && contact->segments != NULL; i++)
         osc__remote_region_close(&contact->segments[i]);
     free(contact->segments);

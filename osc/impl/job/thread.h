@@ -48,7 +48,7 @@ static inline osc__nap osc__thread_turn(osc__job *job)
     thread->seen_activity = job->activity;
     thread->is_asleep = false;
     if (job->waiters > 0 && program_is_active) {
-        thread->is_asleep = job->drowsy > 0;
+        thread->is_asleep = job->about_to_sleep > 0;
         nap.seconds = thread->is_asleep ? OSC__THREAD_LONGEST_NAP : OSC__TICK;
         return nap;
     }

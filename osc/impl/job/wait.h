@@ -67,7 +67,7 @@ static inline double osc__longest_nap(const osc__call *call, osc__awaited awaite
     const bool may_be_missed =
         !is_armed || awaited == OSC__A_PLAIN_STORE ||
         (awaited == OSC__A_SIGNAL && osc__own_mailbox(&job->transport) == NULL) ||
-        job->drowsy > 1; /* another sleeper may take the alarm */
+        job->about_to_sleep > 1; /* another sleeper may take the alarm */
 
     return may_be_missed || job->settings.options.on_idle != NULL ? OSC__UNWOKEN_NAP
                                                                   : OSC__LONGEST_NAP;
@@ -79,8 +79,8 @@ static inline void osc__sleep(osc__call *call, osc__awaited awaited, double now)
     osc__job *job = call->job;
     osc__transport *transport = &job->transport;
 
-    job->drowsy += !call->is_drowsy;
-    call->is_drowsy = true;
+    job->about_to_sleep += !call->is_about_to_sleep;
+    call->is_about_to_sleep = true;
     if (osc__transport_ask_for_waking(transport, OSC__WAKE_ON_MESSAGE | OSC__WAKE_ON_STORE) ||
         call->nap_at == 0) {
         call->nap_at = now;
@@ -268,7 +268,7 @@ static inline void osc__wake_member(osc__call *call, osc_win *win, int rank)
         osc__peer_wake(osc__win_peer(win, rank), OSC__WAKE_ON_STORE);
     } else if (OSC__PEEK(call->job->stalled_count) > 0) {
         osc__hold(call);
-        osc__resume_services(call->job);
+        osc__resume_streams(call->job);
     }
 }
 

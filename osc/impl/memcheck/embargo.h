@@ -7,70 +7,70 @@
 #include "osc/impl/state/plan.h"
 #include "osc/impl/state/window.h"
 
-typedef struct osc__embargo {
+typedef struct osc__poisoned_result {
     osc__list link; /* in its target's */
     osc_local_buffer result;
     size_t bytes;
     osc_request *request; /* or NULL */
-} osc__embargo;
+} osc__poisoned_result;
 
 /* Made on first use, so that other builds spend nothing on it. */
-static inline osc__list *osc__embargoes_on(osc_win *win, int rank)
+static inline osc__list *osc__poisoned_results(osc_win *win, int rank)
 {
-    osc__list *embargoes = &win->members[rank].embargoes;
+    osc__list *poisoned_results = &win->members[rank].poisoned_results;
 
-    if (embargoes->next == NULL)
-        osc__list_init(embargoes);
-    return embargoes;
+    if (poisoned_results->next == NULL)
+        osc__list_init(poisoned_results);
+    return poisoned_results;
 }
 
-static inline void osc__embargo_mark(const osc__embargo *embargo,
-                                     void (*mark)(const void *, size_t))
+static inline void osc__poisoned_result_mark(const osc__poisoned_result *poisoned,
+                                             void (*mark)(const void *, size_t))
 {
-    osc__mark_blocks(osc__layout_of(embargo->result.type), (uintptr_t)embargo->result.base,
-                     embargo->bytes, mark);
+    osc__mark_blocks(osc__layout_of(poisoned->result.type), (uintptr_t)poisoned->result.base,
+                     poisoned->bytes, mark);
 }
 
 /* When memory has run out, the result merely goes unwatched. */
-static inline void osc__embargo_impose(osc_win *win, int rank, osc_local_buffer result,
-                                       size_t bytes, osc_request *request)
+static inline void osc__poison_result(osc_win *win, int rank, osc_local_buffer result, size_t bytes,
+                                      osc_request *request)
 {
-    osc__embargo *embargo = (osc__embargo *)malloc(sizeof *embargo);
+    osc__poisoned_result *poisoned = (osc__poisoned_result *)malloc(sizeof *poisoned);
 
-    if (embargo == NULL)
+    if (poisoned == NULL)
         return;
-    embargo->result = result;
-    embargo->bytes = bytes;
-    embargo->request = request;
+    poisoned->result = result;
+    poisoned->bytes = bytes;
+    poisoned->request = request;
     if (request != NULL)
-        request->embargo = embargo;
+        request->poisoned = poisoned;
     osc__type_hold(result.type);
-    osc__list_append(osc__embargoes_on(win, rank), &embargo->link);
-    osc__embargo_mark(embargo, osc__forbid_bytes);
+    osc__list_append(osc__poisoned_results(win, rank), &poisoned->link);
+    osc__poisoned_result_mark(poisoned, osc__forbid_bytes);
 }
 
-static inline void osc__embargo_lift(osc__embargo *embargo)
+static inline void osc__unpoison_result(osc__poisoned_result *poisoned)
 {
-    osc__embargo_mark(embargo, osc__allow_bytes);
-    if (embargo->request != NULL)
-        embargo->request->embargo = NULL;
-    osc__type_release(embargo->result.type);
-    osc__list_remove(&embargo->link);
-    free(embargo);
+    osc__poisoned_result_mark(poisoned, osc__allow_bytes);
+    if (poisoned->request != NULL)
+        poisoned->request->poisoned = NULL;
+    osc__type_release(poisoned->result.type);
+    osc__list_remove(&poisoned->link);
+    free(poisoned);
 }
 
-static inline void osc__lift_embargoes_on(osc_win *win, int rank)
+static inline void osc__unpoison_results_on(osc_win *win, int rank)
 {
-    osc__list *embargoes = osc__embargoes_on(win, rank);
+    osc__list *poisoned_results = osc__poisoned_results(win, rank);
 
-    for (osc__list *link; (link = osc__list_pop(embargoes)) != NULL;)
-        osc__embargo_lift(OSC__ITEM(link, osc__embargo, link));
+    for (osc__list *link; (link = osc__list_pop(poisoned_results)) != NULL;)
+        osc__unpoison_result(OSC__ITEM(link, osc__poisoned_result, link));
 }
 
-static inline void osc__lift_embargoes_in(osc_win *win)
+static inline void osc__unpoison_results_in(osc_win *win)
 {
     for (int rank = 0; rank < win->group.size; rank++)
-        osc__lift_embargoes_on(win, rank);
+        osc__unpoison_results_on(win, rank);
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* osc/impl/memcheck/entries.h: the entry points that an engine built with OSC_MEMCHECK replaces.
  *
- * An operation that fetches waits for its result, and puts it under embargo until the completing
+ * An operation that fetches waits for its result, and puts it poisoned until the completing
  * call. So the engine itself never touches forbidden bytes, and every route behaves alike. The
  * gates of the fast paths stay shut, which brings in the calls of files built without the macro. */
 #ifndef OSC_IMPL_MEMCHECK_ENTRIES_H
@@ -45,8 +45,8 @@ static inline void osc__withhold_result(osc__call *call, osc_win *win,
     if (handle != NULL && *handle == NULL)
         *handle = osc__finished_request(win, remote->rank);
     if (handle == NULL || *handle != NULL)
-        osc__embargo_impose(win, remote->rank, operation->result, bytes,
-                            handle != NULL ? *handle : NULL);
+        osc__poison_result(win, remote->rank, operation->result, bytes,
+                           handle != NULL ? *handle : NULL);
 }
 
 static inline osc_status osc__memcheck_operate(osc_win *win, const osc__operation *operation)
@@ -54,7 +54,7 @@ static inline osc_status osc__memcheck_operate(osc_win *win, const osc__operatio
     const osc_status status = osc__entry_operate(win, operation);
 
     if (operation->request != NULL && *operation->request != NULL)
-        (*operation->request)->embargo = NULL;
+        (*operation->request)->poisoned = NULL;
     if (status != OSC_OK || !osc__action_fetches(operation->action))
         return status;
     OSC__RUN_CALL(win, operation->name, (osc__withhold_result(call, win, operation), OSC_OK));
@@ -65,7 +65,7 @@ static inline osc_win *osc__release_results_from(osc_win *win, int rank)
 {
     pthread_mutex_lock(&win->job->lock);
     if (osc__group_has(&win->group, rank))
-        osc__lift_embargoes_on(win, rank);
+        osc__unpoison_results_on(win, rank);
     pthread_mutex_unlock(&win->job->lock);
     return win;
 }
@@ -73,24 +73,24 @@ static inline osc_win *osc__release_results_from(osc_win *win, int rank)
 static inline osc_win *osc__release_results(osc_win *win)
 {
     pthread_mutex_lock(&win->job->lock);
-    osc__lift_embargoes_in(win);
+    osc__unpoison_results_in(win);
     pthread_mutex_unlock(&win->job->lock);
     return win;
 }
 
-/* True if the request had a result under embargo, in which case it is complete. */
+/* True if the request had a result poisoned, in which case it is complete. */
 static inline bool osc__release_result_of(osc_request *request)
 {
     pthread_mutex_lock(&request->job->lock);
-    const bool had_embargo = request->embargo != NULL;
-    if (had_embargo)
-        osc__embargo_lift(request->embargo);
+    const bool was_poisoned = request->poisoned != NULL;
+    if (was_poisoned)
+        osc__unpoison_result(request->poisoned);
     pthread_mutex_unlock(&request->job->lock);
-    return had_embargo;
+    return was_poisoned;
 }
 
 static inline osc_status osc__memcheck_flush(const char *name, osc_win *win, int rank,
-                                             osc__completion how)
+                                             osc__flush_kind how)
 {
     if (how != OSC__IN_ORDER)
         osc__release_results_from(win, rank);
@@ -98,7 +98,7 @@ static inline osc_status osc__memcheck_flush(const char *name, osc_win *win, int
 }
 
 static inline osc_status osc__memcheck_flush_all(const char *name, osc_win *win,
-                                                 osc__completion how)
+                                                 osc__flush_kind how)
 {
     return osc__entry_flush_all(name, osc__release_results(win), how);
 }
@@ -132,7 +132,7 @@ static inline osc_status osc__memcheck_finalize(osc_team *world)
 {
     pthread_mutex_lock(&world->job->lock);
     OSC__FOR_EACH (link, &world->job->windows)
-        osc__lift_embargoes_in(OSC__ITEM(link, osc_win, link));
+        osc__unpoison_results_in(OSC__ITEM(link, osc_win, link));
     pthread_mutex_unlock(&world->job->lock);
     return osc__finalize(world);
 }

@@ -24,215 +24,214 @@ static inline bool osc__update_is_sound(const osc_win *win, osc__record record)
            (win->atomicity == OSC__BY_CPU && (size == 4 || size == 8));
 }
 
-static inline osc__outcome osc__apply_update(osc__serving *serving, osc__record record, char *at,
-                                             const char *payload, char *old)
+static inline osc__outcome osc__apply_update(osc__apply_context *context, osc__record record,
+                                             char *at, const char *payload, char *old)
 {
-    const osc__service *service = serving->service;
+    const osc__target_stream *stream = context->stream;
 
-    if (!osc__update_is_sound(service->win, record) ||
-        (service->guard.stripes == NULL && (uintptr_t)at % osc__element_bytes(record.element) != 0))
+    if (!osc__update_is_sound(stream->win, record) ||
+        (stream->guard.stripes == NULL && (uintptr_t)at % osc__element_bytes(record.element) != 0))
         return OSC__MALFORMED;
     if (record.kind == OSC__COMPARE_SWAP)
-        osc__compare_swap(&service->guard, at, payload, payload + record.bytes, old, record.bytes);
+        osc__compare_swap(&stream->guard, at, payload, payload + record.bytes, old, record.bytes);
     else
-        osc__combine_bytes(&service->guard, record.element, record.op, at, payload, old,
+        osc__combine_bytes(&stream->guard, record.element, record.op, at, payload, old,
                            record.bytes);
     return OSC__APPLIED;
 }
 
-OSC__INLINE osc__outcome osc__apply_plain(osc__serving *serving, osc__record record,
+OSC__INLINE osc__outcome osc__apply_plain(osc__apply_context *context, osc__record record,
                                           const char *payload)
 {
-    osc__service *service = serving->service;
-    osc_win *win = service->win;
+    osc__target_stream *stream = context->stream;
+    osc_win *win = stream->win;
     char *at = (char *)((uintptr_t)win->base + record.offset), *old = NULL;
 
     if (OSC__UNLIKELY(record.bytes == 0))
         return OSC__MALFORMED;
-    if (OSC__UNLIKELY(service->is_locked_out ||
+    if (OSC__UNLIKELY(stream->is_locked_out ||
                       !osc__win_owns_bytes(win, record.offset, record.bytes))) {
-        const osc_status status = service->is_locked_out ? OSC_ERR_PEER_FAILED : OSC_ERR_RANGE;
+        const osc_status status = stream->is_locked_out ? OSC_ERR_PEER_FAILED : OSC_ERR_RANGE;
 
-        osc__serving_refuse(serving, osc__make_refusal(status, record.offset, record.bytes),
-                            osc__record_reply(record));
+        osc__reply_refuse(context, osc__make_refusal(status, record.offset, record.bytes),
+                          osc__record_reply(record));
         return OSC__APPLIED;
     }
-    service->refused_last = false;
+    stream->refused_last = false;
     if (osc__action_fetches(record.kind) &&
-        (old = osc__serving_gather(serving, record.bytes)) == NULL)
+        (old = osc__reply_gather(context, record.bytes)) == NULL)
         return OSC__MALFORMED;
     if (record.kind == OSC__PUT)
         osc__copy(at, payload, record.bytes);
     else if (record.kind == OSC__GET)
         osc__copy(old, at, record.bytes);
     else
-        return osc__apply_update(serving, record, at, payload, old);
+        return osc__apply_update(context, record, at, payload, old);
     return OSC__APPLIED;
 }
 
-static inline osc__outcome osc__apply_describe(osc__service *service, osc__record record,
+static inline osc__outcome osc__apply_describe(osc__target_stream *stream, osc__record record,
                                                const char *payload)
 {
     /* The cursor of a transfer under way points into its description. */
-    if (record.element >= OSC__TYPE_SLOTS || service->left > 0 ||
-        !osc__received_type_add(&service->types[record.element], record.offset, payload,
+    if (record.element >= OSC__TYPE_SLOTS || stream->left > 0 ||
+        !osc__received_type_add(&stream->types[record.element], record.offset, payload,
                                 record.bytes))
         return OSC__MALFORMED;
     return OSC__APPLIED;
 }
 
-static inline bool osc__service_transfer_fits(const osc__service *service)
+static inline bool osc__stream_transfer_fits(const osc__target_stream *stream)
 {
-    const size_t offset = service->verdict.offset, bytes = service->verdict.bytes;
+    const size_t offset = stream->verdict.offset, bytes = stream->verdict.bytes;
 
-    return service->layout != NULL
-               ? osc__win_owns_layout(service->win, service->layout, offset, bytes)
-               : osc__win_owns_bytes(service->win, offset, bytes);
+    return stream->layout != NULL ? osc__win_owns_layout(stream->win, stream->layout, offset, bytes)
+                                  : osc__win_owns_bytes(stream->win, offset, bytes);
 }
 
-static inline osc_status osc__service_open_transfer(osc__service *service, unsigned slot)
+static inline osc_status osc__stream_open_transfer(osc__target_stream *stream, unsigned slot)
 {
-    const uintptr_t start = (uintptr_t)service->win->base + service->verdict.offset;
+    const uintptr_t start = (uintptr_t)stream->win->base + stream->verdict.offset;
 
-    if (service->is_locked_out)
+    if (stream->is_locked_out)
         return OSC_ERR_PEER_FAILED;
-    if (slot != OSC__NO_SLOT && osc__received_type_status(&service->types[slot]) != OSC_OK)
-        return osc__received_type_status(&service->types[slot]);
-    service->layout = slot != OSC__NO_SLOT ? &service->types[slot].layout : NULL;
-    if (!osc__service_transfer_fits(service))
+    if (slot != OSC__NO_SLOT && osc__received_type_status(&stream->types[slot]) != OSC_OK)
+        return osc__received_type_status(&stream->types[slot]);
+    stream->layout = slot != OSC__NO_SLOT ? &stream->types[slot].layout : NULL;
+    if (!osc__stream_transfer_fits(stream))
         return OSC_ERR_RANGE;
-    if (service->layout != NULL)
-        osc__cursor_open(&service->cursor, service->layout, start);
+    if (stream->layout != NULL)
+        osc__cursor_open(&stream->cursor, stream->layout, start);
     else
-        osc__cursor_open_bytes(&service->cursor, (const void *)start);
+        osc__cursor_open_bytes(&stream->cursor, (const void *)start);
     return OSC_OK;
 }
 
-static inline osc__outcome osc__apply_begin(osc__service *service, osc__record record,
+static inline osc__outcome osc__apply_begin(osc__target_stream *stream, osc__record record,
                                             const char *payload)
 {
     uint64_t bytes;
 
-    if (record.bytes != sizeof bytes || service->left > 0 ||
+    if (record.bytes != sizeof bytes || stream->left > 0 ||
         (record.element >= OSC__TYPE_SLOTS && record.element != OSC__NO_SLOT))
         return OSC__MALFORMED;
     memcpy(&bytes, payload, sizeof bytes);
     if (bytes == 0)
         return OSC__MALFORMED;
-    service->left = bytes;
-    service->verdict = osc__make_refusal(OSC_OK, record.offset, bytes);
-    service->verdict.status = osc__service_open_transfer(service, record.element);
-    service->refused_last = false;
+    stream->left = bytes;
+    stream->verdict = osc__make_refusal(OSC_OK, record.offset, bytes);
+    stream->verdict.status = osc__stream_open_transfer(stream, record.element);
+    stream->refused_last = false;
     return OSC__APPLIED;
 }
 
 /* `reply` is NULL unless the piece fetches. */
-static inline void osc__move_piece(osc__service *service, osc__record piece, const char *payload,
-                                   char *reply)
+static inline void osc__move_piece(osc__target_stream *stream, osc__record piece,
+                                   const char *payload, char *reply)
 {
     osc__cursor source, old;
 
     if (piece.offset == OSC__PUT) {
-        osc__cursor_unpack(&service->cursor, payload, piece.bytes);
+        osc__cursor_unpack(&stream->cursor, payload, piece.bytes);
     } else if (piece.offset == OSC__GET) {
-        osc__cursor_pack(&service->cursor, reply, piece.bytes);
+        osc__cursor_pack(&stream->cursor, reply, piece.bytes);
     } else {
         osc__cursor_open_bytes(&source, payload);
         osc__cursor_open_bytes(&old, reply);
-        osc__combine(&service->guard, piece.element, piece.op, &service->cursor, &source,
+        osc__combine(&stream->guard, piece.element, piece.op, &stream->cursor, &source,
                      reply != NULL ? &old : NULL, piece.bytes);
     }
 }
 
 /* Answers without the detour through the job's buffer. */
-static inline void osc__answer_with_piece(osc__serving *serving, osc__record piece,
+static inline void osc__answer_with_piece(osc__apply_context *context, osc__record piece,
                                           const char *payload, bool is_last)
 {
-    osc__service *service = serving->service;
+    osc__target_stream *stream = context->stream;
     const char *loan =
-        piece.offset == OSC__GET ? osc__borrow(service->peer, &service->cursor, piece.bytes) : NULL;
+        piece.offset == OSC__GET ? osc__borrow(stream->peer, &stream->cursor, piece.bytes) : NULL;
     const size_t bytes = sizeof(osc__reply) + (loan != NULL ? 0 : piece.bytes);
 
-    osc__serving_send_gathered(serving);
-    service->served += is_last ? serving->header.weight : 0;
-    serving->is_counted = is_last;
-    const osc__reply reply = osc__service_reply(service);
-    char *message = osc__send_reserve(service->peer, bytes);
+    osc__reply_send_gathered(context);
+    stream->served += is_last ? context->header.weight : 0;
+    context->is_counted = is_last;
+    const osc__reply reply = osc__stream_reply(stream);
+    char *message = osc__send_reserve(stream->peer, bytes);
     if (message == NULL)
         return;
     memcpy(message, &reply, sizeof reply);
     if (loan != NULL) {
-        osc__send_commit_lending(service->peer, loan, piece.bytes, &service->lent);
+        osc__send_commit_lending(stream->peer, loan, piece.bytes, &stream->lent);
         return;
     }
-    osc__move_piece(service, piece, payload, message + sizeof reply);
-    osc__send_commit(service->peer, bytes);
+    osc__move_piece(stream, piece, payload, message + sizeof reply);
+    osc__send_commit(stream->peer, bytes);
 }
 
 /* Also checks the alignment that CPU atomics need, unless the transfer has been refused. */
-static inline bool osc__update_piece_is_sound(const osc__service *service, osc__record piece)
+static inline bool osc__update_piece_is_sound(const osc__target_stream *stream, osc__record piece)
 {
-    if (!osc__update_is_sound(service->win, piece))
+    if (!osc__update_is_sound(stream->win, piece))
         return false;
-    if (service->guard.stripes != NULL || service->verdict.status != OSC_OK)
+    if (stream->guard.stripes != NULL || stream->verdict.status != OSC_OK)
         return true;
-    osc__cursor ahead = service->cursor;
+    osc__cursor ahead = stream->cursor;
     return osc__cursor_is_aligned(&ahead, piece.bytes, osc__element_bytes(piece.element));
 }
 
-static inline osc__outcome osc__apply_piece(osc__serving *serving, osc__record piece,
+static inline osc__outcome osc__apply_piece(osc__apply_context *context, osc__record piece,
                                             const char *payload, bool is_last)
 {
-    osc__service *service = serving->service;
+    osc__target_stream *stream = context->stream;
     const size_t reply = osc__record_reply(piece);
 
-    if (piece.offset > OSC__FETCH || piece.bytes == 0 || piece.bytes > service->left ||
-        reply > osc__service_longest_reply(service) ||
-        (piece.offset >= OSC__ACCUMULATE && !osc__update_piece_is_sound(service, piece)))
+    if (piece.offset > OSC__FETCH || piece.bytes == 0 || piece.bytes > stream->left ||
+        reply > osc__stream_longest_reply(stream) ||
+        (piece.offset >= OSC__ACCUMULATE && !osc__update_piece_is_sound(stream, piece)))
         return OSC__MALFORMED;
-    service->left -= piece.bytes;
-    if (service->verdict.status != OSC_OK)
-        osc__serving_refuse(serving, service->verdict, reply);
-    else if (reply >= OSC__SMALLEST_RING_PIECE || (reply > 0 && is_last && serving->gathered == 0))
-        osc__answer_with_piece(serving, piece, payload, is_last);
+    stream->left -= piece.bytes;
+    if (stream->verdict.status != OSC_OK)
+        osc__reply_refuse(context, stream->verdict, reply);
+    else if (reply >= OSC__SMALLEST_RING_PIECE || (reply > 0 && is_last && context->gathered == 0))
+        osc__answer_with_piece(context, piece, payload, is_last);
     else
-        osc__move_piece(service, piece, payload,
-                        reply > 0 ? osc__serving_gather(serving, reply) : NULL);
+        osc__move_piece(stream, piece, payload,
+                        reply > 0 ? osc__reply_gather(context, reply) : NULL);
     return OSC__APPLIED;
 }
 
-static inline osc__outcome osc__apply_cross_copy(osc__serving *serving, osc__record record,
-                                                 const char *payload)
+static inline osc__outcome osc__apply_cma_copy(osc__apply_context *context, osc__record record,
+                                               const char *payload)
 {
-    const osc__service *service = serving->service;
-    osc__cross_order order;
+    const osc__target_stream *stream = context->stream;
+    osc__cma_order order;
 
     if (record.bytes != sizeof order || record.op > OSC__GET)
         return OSC__MALFORMED;
     memcpy(&order, payload, sizeof order);
     const bool went =
-        order.bytes <= OSC__CROSSING_ROUND && !service->is_locked_out &&
-        osc__win_owns_bytes(service->win, record.offset, order.bytes) &&
-        osc__cross_copy(service->peer, record.op == OSC__GET,
-                        (uintptr_t)service->win->base + record.offset, order.address, order.bytes);
-    *osc__serving_gather(serving, 1) = (char)went;
+        order.bytes <= OSC__CMA_ROUND && !stream->is_locked_out &&
+        osc__win_owns_bytes(stream->win, record.offset, order.bytes) &&
+        osc__peer_cma(stream->peer, record.op == OSC__GET,
+                      (uintptr_t)stream->win->base + record.offset, order.address, order.bytes);
+    *osc__reply_gather(context, 1) = (char)went;
     return OSC__APPLIED;
 }
 
-static inline osc__outcome osc__apply_lock(osc__service *service, osc__record record)
+static inline osc__outcome osc__apply_lock(osc__target_stream *stream, osc__record record)
 {
-    osc_win *win = service->win;
+    osc_win *win = stream->win;
 
-    if (service->withdrawals > 0)
+    if (stream->withdrawals > 0)
         return OSC__APPLIED;
-    if (!service->has_claim)
-        osc__claim_enter(win->control, service->rank,
+    if (!stream->has_claim)
+        osc__claim_enter(win->control, stream->rank,
                          record.offset != 0 ? OSC_LOCK_EXCLUSIVE : OSC_LOCK_SHARED, true);
-    service->has_claim = true;
-    const int obstacle = osc__claim_check(win, win->control, service->rank);
+    stream->has_claim = true;
+    const int obstacle = osc__claim_check(win, win->control, stream->rank);
     if (obstacle == OSC__POISONED) {
-        osc__claim_leave(win->control, service->rank);
-        service->is_locked_out = true;
+        osc__claim_leave(win->control, stream->rank);
+        stream->is_locked_out = true;
     }
     return obstacle < 0 ? OSC__APPLIED : OSC__MUST_WAIT;
 }
@@ -247,66 +246,66 @@ static inline void osc__wake_claimants(osc_win *win)
             osc__peer_wake(osc__win_peer(win, rank), OSC__WAKE_ON_STORE);
 }
 
-static inline void osc__report_lock_out(osc__serving *serving)
+static inline void osc__report_lock_out(osc__apply_context *context)
 {
-    if (serving->service->is_locked_out && (serving->header.flags & OSC__WITHDRAW) == 0)
-        osc__serving_refuse(serving, osc__make_refusal(OSC_ERR_PEER_FAILED, 0, 0), 0);
+    if (context->stream->is_locked_out && (context->header.flags & OSC__WITHDRAW) == 0)
+        osc__reply_refuse(context, osc__make_refusal(OSC_ERR_PEER_FAILED, 0, 0), 0);
 }
 
-static inline osc__outcome osc__apply_unlock(osc__serving *serving)
+static inline osc__outcome osc__apply_unlock(osc__apply_context *context)
 {
-    osc__service *service = serving->service;
+    osc__target_stream *stream = context->stream;
 
-    osc__report_lock_out(serving);
-    if (service->has_claim)
-        osc__claim_leave(service->win->control, service->rank);
-    service->has_claim = service->is_locked_out = false;
-    osc__wake_claimants(service->win);
+    osc__report_lock_out(context);
+    if (stream->has_claim)
+        osc__claim_leave(stream->win->control, stream->rank);
+    stream->has_claim = stream->is_locked_out = false;
+    osc__wake_claimants(stream->win);
     return OSC__APPLIED;
 }
 
-static inline osc__outcome osc__apply_signal(const osc__service *service, osc__record record)
+static inline osc__outcome osc__apply_signal(const osc__target_stream *stream, osc__record record)
 {
-    const osc_win *win = service->win;
+    const osc_win *win = stream->win;
     const int ranks = win->group.size;
 
     if (record.kind == OSC__AWAIT_POST)
-        return OSC__ACQUIRE(osc__control_posts(win->control, ranks)[service->rank]) >=
+        return OSC__ACQUIRE(osc__control_posts(win->control, ranks)[stream->rank]) >=
                            record.offset ||
                        win->is_closing /* so no post will come */
                    ? OSC__APPLIED
                    : OSC__MUST_WAIT;
-    if (record.kind == OSC__MARK && record.bytes <= OSC__COMPLETE_MARK) {
-        OSC__RELEASE(*osc__control_mark(win->control, ranks, record.bytes, service->rank),
+    if (record.kind == OSC__SET_FLAG && record.bytes <= OSC__COMPLETE_FLAG) {
+        OSC__RELEASE(*osc__control_flag(win->control, ranks, record.bytes, stream->rank),
                      record.offset);
         return OSC__APPLIED;
     }
     if (record.kind != OSC__NOTIFY || record.offset >= (uint64_t)win->options.notify_counters)
         return OSC__MALFORMED;
-    if (!service->is_locked_out && !(record.op != 0 && service->refused_last))
+    if (!stream->is_locked_out && !(record.op != 0 && stream->refused_last))
         __atomic_fetch_add(&osc__control_counters(win->control, ranks)[record.offset], 1,
                            __ATOMIC_RELEASE);
     return OSC__APPLIED;
 }
 
-static inline osc__outcome osc__apply_other(osc__serving *serving, osc__record record,
+static inline osc__outcome osc__apply_other(osc__apply_context *context, osc__record record,
                                             const char *payload, bool is_last)
 {
     switch (record.kind) {
     case OSC__DESCRIBE:
-        return osc__apply_describe(serving->service, record, payload);
+        return osc__apply_describe(context->stream, record, payload);
     case OSC__BEGIN:
-        return osc__apply_begin(serving->service, record, payload);
+        return osc__apply_begin(context->stream, record, payload);
     case OSC__PIECE:
-        return osc__apply_piece(serving, record, payload, is_last);
-    case OSC__CROSS_COPY:
-        return osc__apply_cross_copy(serving, record, payload);
+        return osc__apply_piece(context, record, payload, is_last);
+    case OSC__CMA_COPY:
+        return osc__apply_cma_copy(context, record, payload);
     case OSC__LOCK:
-        return osc__apply_lock(serving->service, record);
+        return osc__apply_lock(context->stream, record);
     case OSC__UNLOCK:
-        return osc__apply_unlock(serving);
+        return osc__apply_unlock(context);
     default:
-        return osc__apply_signal(serving->service, record);
+        return osc__apply_signal(context->stream, record);
     }
 }
 
@@ -318,7 +317,7 @@ static inline bool osc__may_pass_a_loan(osc__record record)
 }
 
 /* Applies the records from *next on, and leaves *next at the first that it has not. */
-static inline osc__outcome osc__apply_records(osc__serving *serving, const char **next,
+static inline osc__outcome osc__apply_records(osc__apply_context *context, const char **next,
                                               const char *end)
 {
     osc__outcome outcome = OSC__APPLIED;
@@ -333,41 +332,41 @@ static inline osc__outcome osc__apply_records(osc__serving *serving, const char 
 
         if (OSC__UNLIKELY(bytes > left))
             return OSC__MALFORMED;
-        if (OSC__UNLIKELY(serving->service->lent.pending > 0) && !osc__may_pass_a_loan(record))
+        if (OSC__UNLIKELY(context->stream->lent.pending > 0) && !osc__may_pass_a_loan(record))
             outcome = OSC__MUST_WAIT;
         else if (record.kind <= OSC__COMPARE_SWAP)
-            outcome = osc__apply_plain(serving, record, payload);
+            outcome = osc__apply_plain(context, record, payload);
         else
-            outcome = osc__apply_other(serving, record, payload, bytes == left);
+            outcome = osc__apply_other(context, record, payload, bytes == left);
         if (OSC__UNLIKELY(outcome != OSC__APPLIED))
             break;
         at = payload + bytes;
         if (at != end && record.kind <= OSC__ACCUMULATE)
-            at = osc__apply_burst(serving, record, at, end);
+            at = osc__apply_burst(context, record, at, end);
     }
     *next = at;
     return outcome;
 }
 
 /* Applies what it can of a fragment, as osc__apply_records does, and sends the replies. */
-OSC__ONE_COPY osc__outcome osc__apply_fragment(osc__service *service, osc__header header,
+OSC__ONE_COPY osc__outcome osc__apply_fragment(osc__target_stream *stream, osc__header header,
                                                const char **next, const char *end)
 {
-    osc__serving serving = {service, header, 0, false, false};
-    const osc__outcome outcome = osc__apply_records(&serving, next, end);
+    osc__apply_context context = {stream, header, 0, false, false};
+    const osc__outcome outcome = osc__apply_records(&context, next, end);
 
     if (outcome == OSC__MUST_WAIT)
-        osc__serving_send_gathered(&serving);
+        osc__reply_send_gathered(&context);
     if (outcome != OSC__APPLIED)
         return outcome;
     if ((header.flags & OSC__WITHDRAW) != 0)
-        service->withdrawals--;
-    if (serving.is_counted)
+        stream->withdrawals--;
+    if (context.is_counted)
         return outcome;
-    osc__report_lock_out(&serving);
-    service->served += header.weight;
-    if ((header.flags & OSC__ANSWER) != 0 || serving.gathered > 0)
-        osc__serving_answer(&serving);
+    osc__report_lock_out(&context);
+    stream->served += header.weight;
+    if ((header.flags & OSC__ANSWER) != 0 || context.gathered > 0)
+        osc__reply_answer(&context);
     return outcome;
 }
 

@@ -2,37 +2,37 @@
  *
  * The program's thread appends with no lock and no atomic instruction. The progress thread may at
  * any moment copy out what lies before `tail`; it never moves or reuses the buffer. Records grow
- * from the front. Landings, which say where the replies go, grow from the back. */
+ * from the front. Reply slots, which say where the replies go, grow from the back. */
 #ifndef OSC_IMPL_MESSAGE_BATCH_H
 #define OSC_IMPL_MESSAGE_BATCH_H
 
 #include "osc/base/list.h"
 #include "osc/impl/message/wire.h"
 
-typedef struct osc__landing {
+typedef struct osc__reply_slot {
     void *to;
     size_t bytes; /* 0: `to` is a transfer, which knows the rest */
-} osc__landing;
+} osc__reply_slot;
 
 /* The buffer follows. */
 typedef struct osc__batch {
     char *tail;
-    char *limit; /* falls by each landing and its reply, so that the replies fit a message too */
-    osc__landing *newest_landing;
+    char *limit; /* falls by each reply slot and its reply, so that the replies fit a message too */
+    osc__reply_slot *newest_slot;
     size_t eager_limit;
 
     /* Under the job's lock. */
     char *shipped, *limit_when_shipped;
-    osc__landing *last_landed;
+    osc__reply_slot *last_filled;
     osc__list link;
 } osc__batch;
 
-/* `capacity` is a multiple of the size of a landing. */
+/* `capacity` is a multiple of the size of a reply slot. */
 static inline void osc__batch_init(osc__batch *batch, size_t capacity, size_t eager_limit)
 {
     batch->tail = batch->shipped = (char *)(batch + 1);
     batch->limit = batch->limit_when_shipped = batch->tail + capacity;
-    batch->newest_landing = batch->last_landed = (osc__landing *)(void *)batch->limit;
+    batch->newest_slot = batch->last_filled = (osc__reply_slot *)(void *)batch->limit;
     batch->eager_limit = eager_limit;
 }
 
@@ -41,13 +41,13 @@ OSC__INLINE size_t osc__batch_room(const osc__batch *batch)
     return (size_t)(batch->limit - batch->tail);
 }
 
-/* The room that a record takes when it has a landing of its own. */
+/* The room that a record takes when it has a reply slot of its own. */
 OSC__INLINE size_t osc__record_room(osc__record record)
 {
     const size_t reply = osc__record_reply(record);
 
     return OSC__RECORD_BYTES + osc__record_payload(record) +
-           (reply > 0 ? sizeof(osc__landing) + reply : 0);
+           (reply > 0 ? sizeof(osc__reply_slot) + reply : 0);
 }
 
 OSC__INLINE void osc__batch_charge(osc__batch *batch, size_t bytes)
@@ -57,12 +57,12 @@ OSC__INLINE void osc__batch_charge(osc__batch *batch, size_t bytes)
 
 OSC__INLINE void osc__batch_expect(osc__batch *batch, void *to, size_t bytes)
 {
-    osc__landing *landing = batch->newest_landing - 1;
+    osc__reply_slot *slot = batch->newest_slot - 1;
 
-    landing->to = to;
-    landing->bytes = bytes;
-    osc__batch_charge(batch, sizeof *landing + bytes);
-    OSC__RELEASE(batch->newest_landing, landing);
+    slot->to = to;
+    slot->bytes = bytes;
+    osc__batch_charge(batch, sizeof *slot + bytes);
+    OSC__RELEASE(batch->newest_slot, slot);
 }
 
 /* Appends a whole record, for which there is room. Only a compare-and-swap has a `second`. */
@@ -89,11 +89,10 @@ static inline size_t osc__batch_unshipped(const osc__batch *batch)
     return batch != NULL ? (size_t)(OSC__ACQUIRE(batch->tail) - batch->shipped) : 0;
 }
 
-/* The oldest landing that has not been filled, or NULL. */
-static inline osc__landing *osc__batch_next_landing(const osc__batch *batch)
+/* The oldest reply slot that has not been filled, or NULL. */
+static inline osc__reply_slot *osc__batch_next_slot(const osc__batch *batch)
 {
-    return batch->last_landed != OSC__ACQUIRE(batch->newest_landing) ? batch->last_landed - 1
-                                                                     : NULL;
+    return batch->last_filled != OSC__ACQUIRE(batch->newest_slot) ? batch->last_filled - 1 : NULL;
 }
 
 #endif

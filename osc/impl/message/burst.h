@@ -8,19 +8,19 @@
 #include "osc/impl/message/service.h"
 
 /* Stamped out for a constant kind, and often a constant size. */
-OSC__INLINE const char *osc__apply_run(osc__serving *serving, osc__record like, const char *next,
-                                       const char *end)
+OSC__INLINE const char *osc__apply_run(osc__apply_context *context, osc__record like,
+                                       const char *next, const char *end)
 {
-    osc_win *win = serving->service->win;
+    osc_win *win = context->stream->win;
     const osc__target *self = osc__target_of(win, win->group.rank);
     const size_t step = OSC__RECORD_BYTES + osc__record_payload(like),
                  last = self->bytes - like.bytes;
-    char *base = win->base, *reply = win->job->reply + serving->gathered;
+    char *base = win->base, *reply = win->job->reply + context->gathered;
     size_t count = (size_t)(end - next) / step;
     char pattern[OSC__RECORD_BYTES];
 
     if (like.kind == OSC__GET)
-        count = osc__min(count, (osc__service_longest_reply(serving->service) - serving->gathered) /
+        count = osc__min(count, (osc__stream_longest_reply(context->stream) - context->gathered) /
                                     like.bytes);
     osc__record_write(pattern, like);
     for (; count > 0; count--, next += step) {
@@ -39,31 +39,31 @@ OSC__INLINE const char *osc__apply_run(osc__serving *serving, osc__record like, 
             break;
         }
     }
-    serving->gathered = (size_t)(reply - win->job->reply);
+    context->gathered = (size_t)(reply - win->job->reply);
     return next;
 }
 
 /* `first` is a put, a get or an accumulate that has just been dealt with. Returns the first record
  * that it has not applied. */
-static inline const char *osc__apply_burst(osc__serving *serving, osc__record first,
+static inline const char *osc__apply_burst(osc__apply_context *context, osc__record first,
                                            const char *next, const char *end)
 {
     const unsigned element = first.element, op = first.op;
 
-    if (serving->service->refused_last || serving->service->win->flavour == OSC__DYNAMIC)
+    if (context->stream->refused_last || context->stream->win->flavour == OSC__DYNAMIC)
         return next;
     if (first.kind == OSC__ACCUMULATE)
         return first.bytes == osc__element_bytes(element) && osc__reduces_inline(element, op)
-                   ? osc__apply_run(serving,
+                   ? osc__apply_run(context,
                                     osc__make_record(OSC__ACCUMULATE, element, op, first.bytes, 0),
                                     next, end)
                    : next;
     if (first.bytes != sizeof(uint64_t))
         return next;
     if (first.kind == OSC__PUT)
-        return osc__apply_run(serving, osc__make_record(OSC__PUT, 0, 0, sizeof(uint64_t), 0), next,
+        return osc__apply_run(context, osc__make_record(OSC__PUT, 0, 0, sizeof(uint64_t), 0), next,
                               end);
-    return osc__apply_run(serving, osc__make_record(OSC__GET, 0, 0, sizeof(uint64_t), 0), next,
+    return osc__apply_run(context, osc__make_record(OSC__GET, 0, 0, sizeof(uint64_t), 0), next,
                           end);
 }
 

@@ -34,10 +34,10 @@ struct osc__channel {
 
     osc__transfer *outgoing; /* no other record may be sent until its last has been */
     size_t transfers;
-    osc__tally local;    /* transfers and UCX operations that still use local buffers */
-    osc__tally flushing; /* UCX flushes under way */
-    bool rdma_unflushed; /* UCX operations have been issued since the last of those began */
-    unsigned posted_op;  /* of the UCX atomics among them; OSC_NO_OP if there are none */
+    osc__completion local;    /* transfers and UCX operations that still use local buffers */
+    osc__completion flushing; /* UCX flushes under way */
+    bool rdma_unflushed;      /* UCX operations have been issued since the last of those began */
+    unsigned posted_op;       /* of the UCX atomics among them; OSC_NO_OP if there are none */
     unsigned rdma_issues;
     osc__refusal refusal; /* the first that no call has reported yet; its status is 0 otherwise */
 
@@ -66,7 +66,7 @@ OSC__COLD osc__channel *osc__channel_make(osc_win *win, int rank)
         capacity = osc__min(capacity, OSC__RING_FRAGMENT);
         channel->credit = channel->peer->writer.capacity / 2 / OSC__WEIGHT_UNIT;
     }
-    channel->capacity = capacity - capacity % sizeof(osc__landing);
+    channel->capacity = capacity - capacity % sizeof(osc__reply_slot);
     osc__list_init(&channel->batches);
     osc__list_init(&channel->gathering_link);
     osc__list_init(&channel->deferred_link);
@@ -99,8 +99,7 @@ static inline bool osc__channel_is_done_locally(const osc__channel *channel)
 {
     const osc__batch *oldest = osc__channel_oldest_batch(channel);
 
-    return channel->local.pending == 0 &&
-           (oldest == NULL || osc__batch_next_landing(oldest) == NULL);
+    return channel->local.pending == 0 && (oldest == NULL || osc__batch_next_slot(oldest) == NULL);
 }
 
 static inline void osc__channel_free_batch(osc__channel *channel, osc__batch *batch)
@@ -118,7 +117,7 @@ static inline void osc__channel_close_batch(osc__channel *channel)
     OSC__POKE(osc__target_of(channel->win, channel->rank)->batch, NULL);
     channel->open = NULL;
     osc__list_remove(&channel->gathering_link);
-    if (batch != NULL && osc__batch_next_landing(batch) == NULL)
+    if (batch != NULL && osc__batch_next_slot(batch) == NULL)
         osc__channel_free_batch(channel, batch);
 }
 

@@ -5,29 +5,29 @@
 #include "osc/impl/message/transfer.h"
 
 /* Returns how many of the bytes were the transfer's; 0 if it has asked for none. */
-static inline size_t osc__transfer_land(osc__transfer *transfer, const char *data, size_t bytes,
-                                        const osc__refusal *refusal)
+static inline size_t osc__transfer_receive(osc__transfer *transfer, const char *data, size_t bytes,
+                                           const osc__refusal *refusal)
 {
-    bytes = osc__min(bytes, transfer->unlanded - (transfer->plan.bytes - transfer->sent));
+    bytes = osc__min(bytes, transfer->unreceived - (transfer->plan.bytes - transfer->sent));
     if (refusal == NULL)
         osc__cursor_unpack(&transfer->result, data, bytes);
     else if (transfer->request != NULL)
         transfer->request->refusal = *refusal;
-    transfer->unlanded -= bytes;
+    transfer->unreceived -= bytes;
     return bytes;
 }
 
-/* Fills the batch's next landings from `data`, or with a refusal skips them. Returns the bytes
+/* Fills the batch's next reply slots from `data`, or with a refusal skips them. Returns the bytes
  * used. */
-static inline size_t osc__batch_land(osc__channel *channel, osc__batch *batch, const char *data,
-                                     size_t bytes, const osc__refusal *refusal)
+static inline size_t osc__batch_receive(osc__channel *channel, osc__batch *batch, const char *data,
+                                        size_t bytes, const osc__refusal *refusal)
 {
-    const osc__landing *newest = OSC__ACQUIRE(batch->newest_landing);
-    osc__landing *landing = batch->last_landed;
+    const osc__reply_slot *newest = OSC__ACQUIRE(batch->newest_slot);
+    osc__reply_slot *slot = batch->last_filled;
     size_t used = 0;
 
-    for (; landing != newest && used < bytes; landing--) {
-        const osc__landing next = landing[-1];
+    for (; slot != newest && used < bytes; slot--) {
+        const osc__reply_slot next = slot[-1];
 
         if (next.bytes > bytes - used)
             break;
@@ -38,26 +38,26 @@ static inline size_t osc__batch_land(osc__channel *channel, osc__batch *batch, c
             continue;
         }
         osc__transfer *transfer = (osc__transfer *)next.to;
-        used += osc__transfer_land(transfer, refusal == NULL ? data + used : NULL, bytes - used,
-                                   refusal);
-        if (transfer->unlanded > 0)
+        used += osc__transfer_receive(transfer, refusal == NULL ? data + used : NULL, bytes - used,
+                                      refusal);
+        if (transfer->unreceived > 0)
             break;
         osc__transfer_end(channel, transfer);
     }
-    batch->last_landed = landing;
-    if (landing == newest && batch != channel->open)
+    batch->last_filled = slot;
+    if (slot == newest && batch != channel->open)
         osc__channel_free_batch(channel, batch);
     return used;
 }
 
 /* False if the bytes are not what was asked for. */
-static inline bool osc__channel_land(osc__channel *channel, const char *data, size_t bytes,
-                                     const osc__refusal *refusal)
+static inline bool osc__channel_receive(osc__channel *channel, const char *data, size_t bytes,
+                                        const osc__refusal *refusal)
 {
     while (bytes > 0) {
         osc__batch *batch = osc__channel_oldest_batch(channel);
         const size_t used =
-            batch != NULL ? osc__batch_land(channel, batch, data, bytes, refusal) : 0;
+            batch != NULL ? osc__batch_receive(channel, batch, data, bytes, refusal) : 0;
 
         if (used == 0)
             return false;
@@ -76,17 +76,17 @@ static inline bool osc__channel_on_reply(osc__channel *channel, const char *mess
         return false;
     memcpy(&reply, message, sizeof reply);
     if (reply.served - channel->served > channel->sent - channel->served ||
-        !osc__channel_land(channel, message + sizeof reply, bytes - sizeof reply, NULL))
+        !osc__channel_receive(channel, message + sizeof reply, bytes - sizeof reply, NULL))
         return false;
     channel->served = reply.served;
     osc__channel_pump(channel);
     return true;
 }
 
-static inline bool osc__channel_next_landing_has_request(const osc__channel *channel)
+static inline bool osc__channel_next_slot_has_request(const osc__channel *channel)
 {
     const osc__batch *batch = osc__channel_oldest_batch(channel);
-    const osc__landing *next = batch != NULL ? osc__batch_next_landing(batch) : NULL;
+    const osc__reply_slot *next = batch != NULL ? osc__batch_next_slot(batch) : NULL;
 
     return next != NULL && next->bytes == 0 && ((const osc__transfer *)next->to)->request != NULL;
 }
@@ -103,9 +103,9 @@ static inline bool osc__channel_on_refusal(osc__channel *channel, const char *me
         return false;
     channel->was_locked_out |= refusal.status == OSC_ERR_PEER_FAILED;
     if (channel->refusal.status == OSC_OK &&
-        (refusal.withheld == 0 || !osc__channel_next_landing_has_request(channel)))
+        (refusal.withheld == 0 || !osc__channel_next_slot_has_request(channel)))
         channel->refusal = refusal;
-    return osc__channel_land(channel, NULL, refusal.withheld, &refusal);
+    return osc__channel_receive(channel, NULL, refusal.withheld, &refusal);
 }
 
 /* Ends all that is outstanding, for a target that will never answer. The open batch stays, since
@@ -115,15 +115,15 @@ static inline void osc__channel_abandon(osc__channel *channel)
     osc__transfer *outgoing = channel->outgoing;
 
     channel->outgoing = NULL;
-    if (outgoing != NULL && !(outgoing->has_begun && outgoing->unlanded > 0))
+    if (outgoing != NULL && !(outgoing->has_begun && outgoing->unreceived > 0))
         osc__transfer_end(channel, outgoing);
     OSC__FOR_EACH (link, &channel->batches) {
         osc__batch *batch = OSC__ITEM(link, osc__batch, link);
 
-        for (osc__landing *next; (next = osc__batch_next_landing(batch)) != NULL;) {
+        for (osc__reply_slot *next; (next = osc__batch_next_slot(batch)) != NULL;) {
             if (next->bytes == 0)
                 osc__transfer_end(channel, (osc__transfer *)next->to);
-            batch->last_landed = next;
+            batch->last_filled = next;
         }
         if (batch != channel->open)
             osc__channel_free_batch(channel, batch);
@@ -138,8 +138,8 @@ static inline void osc__channel_free(osc__channel *channel)
         channel->win->job->lingering = NULL;
     osc__channel_close_batch(channel);
     osc__channel_abandon(channel);
-    osc__peer_forsake(channel->peer, &channel->local);
-    osc__peer_forsake(channel->peer, &channel->flushing);
+    osc__peer_detach_requests(channel->peer, &channel->local);
+    osc__peer_detach_requests(channel->peer, &channel->flushing);
     osc__sent_types_clear(&channel->types);
     free(channel);
 }

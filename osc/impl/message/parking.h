@@ -12,79 +12,79 @@ typedef struct osc__parked {
     const char *next, *end;
 } osc__parked;
 
-OSC__COLD void osc__sever_for_nonsense(osc__peer *peer)
+OSC__COLD void osc__disconnect_as_malformed(osc__peer *peer)
 {
-    osc__peer_sever(peer, "was cut off, because it sent a malformed message");
+    osc__peer_disconnect(peer, "was cut off, because it sent a malformed message");
 }
 
-static inline void osc__service_set_stalled(osc__service *service, bool is_stalled)
+static inline void osc__stream_set_stalled(osc__target_stream *stream, bool is_stalled)
 {
-    osc__job *job = service->win->job;
+    osc__job *job = stream->win->job;
 
-    if (is_stalled == !osc__list_alone(&service->stalled_link))
+    if (is_stalled == !osc__list_alone(&stream->stalled_link))
         return;
     OSC__POKE(job->stalled_count, job->stalled_count + (is_stalled ? 1 : -1));
     if (is_stalled)
-        osc__list_append(&job->stalled, &service->stalled_link);
+        osc__list_append(&job->stalled, &stream->stalled_link);
     else
-        osc__list_remove(&service->stalled_link);
+        osc__list_remove(&stream->stalled_link);
 }
 
-static inline void osc__service_park(osc__service *service, osc__header header, const char *next,
-                                     const char *end)
+static inline void osc__stream_park(osc__target_stream *stream, osc__header header,
+                                    const char *next, const char *end)
 {
     const size_t bytes = (size_t)(end - next);
     osc__parked *parked = (osc__parked *)malloc(sizeof *parked + bytes);
 
     if (parked == NULL) {
-        osc__peer_sever_for_memory(service->peer);
+        osc__peer_disconnect_for_memory(stream->peer);
         return;
     }
     parked->header = header;
     parked->next = (const char *)memcpy(parked + 1, next, bytes);
     parked->end = parked->next + bytes;
-    osc__list_append(&service->parked, &parked->link);
-    osc__service_set_stalled(service, true);
+    osc__list_append(&stream->parked, &parked->link);
+    osc__stream_set_stalled(stream, true);
 }
 
-static inline void osc__service_drop_parked(osc__service *service)
+static inline void osc__stream_drop_parked(osc__target_stream *stream)
 {
-    for (osc__list *link; (link = osc__list_pop(&service->parked)) != NULL;)
+    for (osc__list *link; (link = osc__list_pop(&stream->parked)) != NULL;)
         free(OSC__ITEM(link, osc__parked, link));
-    osc__service_set_stalled(service, false);
+    osc__stream_set_stalled(stream, false);
 }
 
 /* False if the message is malformed. */
-static inline bool osc__service_on_fragment(osc__service *service, osc__header header,
-                                            const char *message, size_t bytes)
+static inline bool osc__stream_on_fragment(osc__target_stream *stream, osc__header header,
+                                           const char *message, size_t bytes)
 {
     const char *next = message + sizeof header, *end = message + bytes;
     osc__outcome outcome = OSC__MUST_WAIT;
 
     if ((header.flags & OSC__WITHDRAW) != 0)
-        service->withdrawals++;
-    if (osc__list_alone(&service->parked))
-        outcome = osc__apply_fragment(service, header, &next, end);
+        stream->withdrawals++;
+    if (osc__list_alone(&stream->parked))
+        outcome = osc__apply_fragment(stream, header, &next, end);
     if (outcome == OSC__MUST_WAIT)
-        osc__service_park(service, header, next, end);
+        osc__stream_park(stream, header, next, end);
     return outcome != OSC__MALFORMED;
 }
 
 /* True if any record could be applied. */
-static inline bool osc__service_resume(osc__service *service)
+static inline bool osc__stream_resume(osc__target_stream *stream)
 {
     bool moved = false;
 
-    for (osc__list *link = service->parked.next; link != &service->parked;) {
+    for (osc__list *link = stream->parked.next; link != &stream->parked;) {
         osc__parked *parked = OSC__ITEM(link, osc__parked, link);
         const char *before = parked->next;
         const osc__outcome outcome =
-            osc__apply_fragment(service, parked->header, &parked->next, parked->end);
+            osc__apply_fragment(stream, parked->header, &parked->next, parked->end);
 
         if (outcome == OSC__MUST_WAIT)
             return moved || parked->next != before;
         if (outcome == OSC__MALFORMED) {
-            osc__sever_for_nonsense(service->peer);
+            osc__disconnect_as_malformed(stream->peer);
             break;
         }
         link = link->next;
@@ -92,35 +92,35 @@ static inline bool osc__service_resume(osc__service *service)
         free(parked);
         moved = true;
     }
-    osc__service_drop_parked(service);
+    osc__stream_drop_parked(stream);
     return true;
 }
 
-OSC__ONE_COPY bool osc__resume_services(osc__job *job)
+OSC__ONE_COPY bool osc__resume_streams(osc__job *job)
 {
     bool moved = false;
 
     OSC__FOR_EACH (link, &job->stalled)
-        moved |= osc__service_resume(OSC__ITEM(link, osc__service, stalled_link));
+        moved |= osc__stream_resume(OSC__ITEM(link, osc__target_stream, stalled_link));
     return moved;
 }
 
 /* For an origin that has died. */
-static inline void osc__service_abandon(osc__service *service)
+static inline void osc__stream_abandon(osc__target_stream *stream)
 {
-    osc__service_drop_parked(service);
-    if (service->has_claim)
-        osc__claim_abandon(service->win->control, service->rank);
-    service->has_claim = false;
+    osc__stream_drop_parked(stream);
+    if (stream->has_claim)
+        osc__claim_abandon(stream->win->control, stream->rank);
+    stream->has_claim = false;
 }
 
-static inline void osc__service_free(osc__service *service)
+static inline void osc__stream_free(osc__target_stream *stream)
 {
-    osc__service_drop_parked(service);
-    osc__peer_forsake(service->peer, &service->lent);
+    osc__stream_drop_parked(stream);
+    osc__peer_detach_requests(stream->peer, &stream->lent);
     for (size_t slot = 0; slot < OSC__TYPE_SLOTS; slot++)
-        free(service->types[slot].description);
-    free(service);
+        free(stream->types[slot].description);
+    free(stream);
 }
 
 #endif

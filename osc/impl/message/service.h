@@ -6,13 +6,13 @@
 #include "osc/impl/message/transfer.h"
 #include "osc/impl/window/guard.h"
 
-struct osc__service {
+struct osc__target_stream {
     osc_win *win;
     int rank;
     osc__peer *peer;
     osc__guard guard;
     uint32_t served;
-    osc__tally lent; /* replies that are still reading the window */
+    osc__completion lent; /* replies that are still reading the window */
 
     osc__list parked; /* fragments that wait, behind a record that must */
     osc__list stalled_link;
@@ -31,73 +31,73 @@ struct osc__service {
 };
 
 /* One run through (part of) a fragment. */
-typedef struct osc__serving {
-    osc__service *service;
+typedef struct osc__apply_context {
+    osc__target_stream *stream;
     osc__header header;
     size_t gathered; /* bytes of reply in the job's buffer */
     bool is_counted; /* the fragment's weight has been added, and an answer has gone with data */
     bool has_refused;
-} osc__serving;
+} osc__apply_context;
 
 /* NULL when memory has run out. */
-OSC__COLD osc__service *osc__service_make(osc_win *win, int rank)
+OSC__COLD osc__target_stream *osc__stream_make(osc_win *win, int rank)
 {
-    osc__service *service = (osc__service *)calloc(1, sizeof *service);
+    osc__target_stream *stream = (osc__target_stream *)calloc(1, sizeof *stream);
 
-    if (service == NULL)
+    if (stream == NULL)
         return NULL;
-    service->win = win;
-    service->rank = rank;
-    service->peer = osc__win_peer(win, rank);
-    service->guard = osc__guard_for(win, win->group.rank);
-    osc__list_init(&service->parked);
-    osc__list_init(&service->stalled_link);
-    osc__peer_connect(service->peer);
-    return service;
+    stream->win = win;
+    stream->rank = rank;
+    stream->peer = osc__win_peer(win, rank);
+    stream->guard = osc__guard_for(win, win->group.rank);
+    osc__list_init(&stream->parked);
+    osc__list_init(&stream->stalled_link);
+    osc__peer_connect(stream->peer);
+    return stream;
 }
 
-static inline osc__reply osc__service_reply(const osc__service *service)
+static inline osc__reply osc__stream_reply(const osc__target_stream *stream)
 {
-    const osc__reply reply = {osc__header_for(service->win, service->rank, OSC__REPLY),
-                              service->served};
+    const osc__reply reply = {osc__header_for(stream->win, stream->rank, OSC__REPLY),
+                              stream->served};
     return reply;
 }
 
-static inline size_t osc__service_longest_reply(const osc__service *service)
+static inline size_t osc__stream_longest_reply(const osc__target_stream *stream)
 {
-    return (osc__peer_has_ring(service->peer) ? (size_t)OSC__RING_MESSAGE
-                                              : (size_t)OSC__NETWORK_MESSAGE) -
+    return (osc__peer_has_ring(stream->peer) ? (size_t)OSC__RING_MESSAGE
+                                             : (size_t)OSC__NETWORK_MESSAGE) -
            sizeof(osc__reply);
 }
 
-static inline void osc__serving_answer(osc__serving *serving)
+static inline void osc__reply_answer(osc__apply_context *context)
 {
-    const osc__service *service = serving->service;
-    const osc__reply reply = osc__service_reply(service);
+    const osc__target_stream *stream = context->stream;
+    const osc__reply reply = osc__stream_reply(stream);
 
-    osc__send(service->peer, &reply, sizeof reply, service->win->job->reply, serving->gathered);
-    serving->gathered = 0;
+    osc__send(stream->peer, &reply, sizeof reply, stream->win->job->reply, context->gathered);
+    context->gathered = 0;
 }
 
 /* Call before any other reply, as the origin expects its data in order. */
-OSC__ONE_COPY void osc__serving_send_gathered(osc__serving *serving)
+OSC__ONE_COPY void osc__reply_send_gathered(osc__apply_context *context)
 {
-    if (serving->gathered > 0)
-        osc__serving_answer(serving);
+    if (context->gathered > 0)
+        osc__reply_answer(context);
 }
 
 /* Where the next `bytes` of reply go; NULL if no origin would ask for so many in one record. */
-OSC__INLINE char *osc__serving_gather(osc__serving *serving, size_t bytes)
+OSC__INLINE char *osc__reply_gather(osc__apply_context *context, size_t bytes)
 {
-    const size_t most = osc__service_longest_reply(serving->service);
+    const size_t most = osc__stream_longest_reply(context->stream);
 
-    if (OSC__UNLIKELY(bytes > most - serving->gathered)) {
+    if (OSC__UNLIKELY(bytes > most - context->gathered)) {
         if (bytes > most)
             return NULL;
-        osc__serving_answer(serving);
+        osc__reply_answer(context);
     }
-    serving->gathered += bytes;
-    return serving->service->win->job->reply + serving->gathered - bytes;
+    context->gathered += bytes;
+    return context->stream->win->job->reply + context->gathered - bytes;
 }
 
 static inline osc__refusal osc__make_refusal(osc_status status, uint64_t offset, uint64_t bytes)
@@ -107,18 +107,18 @@ static inline osc__refusal osc__make_refusal(osc_status status, uint64_t offset,
 }
 
 /* One refusal in a fragment is enough, except where the origin would wait for data. */
-OSC__COLD void osc__serving_refuse(osc__serving *serving, osc__refusal refusal, size_t withheld)
+OSC__COLD void osc__reply_refuse(osc__apply_context *context, osc__refusal refusal, size_t withheld)
 {
-    osc__service *service = serving->service;
+    osc__target_stream *stream = context->stream;
 
-    service->refused_last = true;
-    if (withheld == 0 && serving->has_refused)
+    stream->refused_last = true;
+    if (withheld == 0 && context->has_refused)
         return;
-    serving->has_refused |= withheld == 0;
-    osc__serving_send_gathered(serving);
-    refusal.header = osc__header_for(service->win, service->rank, OSC__REFUSAL);
+    context->has_refused |= withheld == 0;
+    osc__reply_send_gathered(context);
+    refusal.header = osc__header_for(stream->win, stream->rank, OSC__REFUSAL);
     refusal.withheld = withheld;
-    osc__send(service->peer, &refusal, sizeof refusal, NULL, 0);
+    osc__send(stream->peer, &refusal, sizeof refusal, NULL, 0);
 }
 
 #endif

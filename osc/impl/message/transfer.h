@@ -21,18 +21,18 @@ enum {
 struct osc__transfer {
     osc__plan plan;
     osc_request *request; /* or NULL */
-    osc__tally *tally;
-    bool is_eager, has_begun, is_crossing;
-    osc__crossing crossing;
+    osc__completion *completion;
+    bool is_eager, has_begun, uses_cma;
+    osc__cma_copy cma;
     bool awaits_flush; /* a flush is likely to follow, so the last piece asks for its answer */
     unsigned slot;
-    size_t undescribed, sent, unlanded;
+    size_t undescribed, sent, unreceived;
     osc__cursor source, result;
 };
 
-static inline osc__tally *osc__tally_for(osc__channel *channel, osc_request *request)
+static inline osc__completion *osc__completion_for(osc__channel *channel, osc_request *request)
 {
-    return request != NULL ? &request->tally : &channel->local;
+    return request != NULL ? &request->completion : &channel->local;
 }
 
 static inline void osc__transfer_end(osc__channel *channel, osc__transfer *transfer)
@@ -40,7 +40,7 @@ static inline void osc__transfer_end(osc__channel *channel, osc__transfer *trans
     osc__type_release(transfer->plan.remote.type);
     osc__type_release(transfer->plan.source.type);
     osc__type_release(transfer->plan.result.type);
-    osc__tally_lower(transfer->tally);
+    osc__completion_lower(transfer->completion);
     channel->transfers--;
     osc__pool_give(&channel->win->job->transfers, transfer);
 }
@@ -67,9 +67,9 @@ static inline bool osc__transfer_begin(osc__channel *channel, osc__transfer *tra
     const osc__record record =
         osc__make_record(OSC__BEGIN, transfer->slot, 0, sizeof bytes, transfer->plan.remote.start);
 
-    if (!osc__channel_make_room(channel, osc__record_room(record) + sizeof(osc__landing)))
+    if (!osc__channel_make_room(channel, osc__record_room(record) + sizeof(osc__reply_slot)))
         return false;
-    if (transfer->unlanded > 0)
+    if (transfer->unreceived > 0)
         osc__batch_expect(channel->open, transfer, 0);
     osc__batch_append(channel->open, record, &bytes, NULL, NULL);
     transfer->has_begun = true;
@@ -144,7 +144,7 @@ static inline void osc__transfer_send_piece(osc__channel *channel, osc__transfer
     char *rest = osc__record_write(shipment.rest, piece);
     if (loan != NULL) {
         channel->win->stats.bytes += lent;
-        osc__send_commit_lending(channel->peer, loan, lent, transfer->tally);
+        osc__send_commit_lending(channel->peer, loan, lent, transfer->completion);
         return;
     }
     if (payload > 0)
@@ -211,17 +211,16 @@ static inline bool osc__transfer_step(osc__channel *channel, osc__transfer *tran
 }
 
 /* False while it waits for the target. */
-static inline bool osc__transfer_cross(osc__channel *channel, osc__transfer *transfer)
+static inline bool osc__transfer_by_cma(osc__channel *channel, osc__transfer *transfer)
 {
-    const osc__crossing_state state =
-        osc__crossing_advance(channel, &transfer->plan, &transfer->crossing);
+    const osc__cma_state state = osc__cma_advance(channel, &transfer->plan, &transfer->cma);
 
-    transfer->is_crossing = state == OSC__CROSSING_WAITS;
-    if (state == OSC__CROSSING_DONE) {
+    transfer->uses_cma = state == OSC__CMA_WAITS;
+    if (state == OSC__CMA_DONE) {
         transfer->sent = transfer->plan.bytes;
-        transfer->unlanded = 0;
+        transfer->unreceived = 0;
     }
-    return !transfer->is_crossing;
+    return !transfer->uses_cma;
 }
 
 /* Sends as much of the outgoing transfer, if there is one, as credit allows. */
@@ -230,17 +229,17 @@ static inline void osc__channel_pump(osc__channel *channel)
     osc__transfer *transfer = channel->outgoing;
 
     while (channel->outgoing != NULL && osc__channel_has_credit(channel)) {
-        if (transfer->is_crossing) {
-            if (!osc__transfer_cross(channel, transfer))
+        if (transfer->uses_cma) {
+            if (!osc__transfer_by_cma(channel, transfer))
                 return;
         } else if (!osc__transfer_step(channel, transfer)) {
-            osc__peer_sever_for_memory(channel->peer);
+            osc__peer_disconnect_for_memory(channel->peer);
         }
         if (transfer->sent < transfer->plan.bytes || channel->peer->broken)
             continue;
         channel->outgoing = NULL;
         osc__channel_end_operation(channel, transfer->plan.counter);
-        if (transfer->unlanded == 0) /* else it ends when it has landed */
+        if (transfer->unreceived == 0) /* else it ends when it has all been received */
             osc__transfer_end(channel, transfer);
     }
 }
@@ -256,26 +255,26 @@ static inline bool osc__transfer_start(osc__channel *channel, const osc__plan *p
         return false;
     transfer->plan = *plan;
     transfer->request = request;
-    transfer->tally = osc__tally_for(channel, request);
+    transfer->completion = osc__completion_for(channel, request);
     transfer->is_eager = plan->bytes <= channel->win->options.eager_limit;
     transfer->has_begun = false;
-    transfer->is_crossing = !transfer->is_eager && osc__crossing_suits(channel, plan);
-    transfer->crossing.copied = 0;
-    transfer->crossing.ours_went = true;
-    transfer->crossing.theirs_went = 1;
+    transfer->uses_cma = !transfer->is_eager && osc__cma_suits(channel, plan);
+    transfer->cma.copied = 0;
+    transfer->cma.ours_went = true;
+    transfer->cma.theirs_went = 1;
     transfer->awaits_flush = awaits_flush;
     transfer->slot = plan->remote.type == NULL
                          ? (unsigned)OSC__NO_SLOT
                          : osc__sent_types_place(&channel->types, plan->remote.type, &is_known);
     transfer->undescribed = is_known ? 0 : osc__layout_of(plan->remote.type)->description_bytes;
     transfer->sent = 0;
-    transfer->unlanded = osc__action_fetches(plan->action) ? plan->bytes : 0;
+    transfer->unreceived = osc__action_fetches(plan->action) ? plan->bytes : 0;
     osc__type_hold(plan->remote.type);
     osc__type_hold(plan->source.type);
     osc__type_hold(plan->result.type);
     osc__side_open(&transfer->source, plan->source, 0);
     osc__side_open(&transfer->result, plan->result, 0);
-    osc__tally_raise(transfer->tally);
+    osc__completion_raise(transfer->completion);
     channel->transfers++;
     channel->outgoing = transfer;
     osc__channel_pump(channel);

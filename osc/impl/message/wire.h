@@ -16,9 +16,9 @@ typedef enum osc__message_kind {
     OSC__FRAGMENT,
     OSC__REPLY,
     OSC__REFUSAL,
-    OSC__FAREWELL,
-    OSC__MAIL,
-    OSC__OBITUARY
+    OSC__CLOSE_NOTICE,
+    OSC__COLLECTIVE_MESSAGE,
+    OSC__FAILURE_NOTICE
 } osc__message_kind;
 
 enum {
@@ -49,22 +49,22 @@ typedef struct osc__refusal {
 } osc__refusal;
 
 /* Says that the sender has begun to free the window. */
-typedef struct osc__farewell {
+typedef struct osc__close_notice {
     osc__header header;
     uint32_t sender_window, receiver_rank; /* for an answer from one who has forgotten the window */
-} osc__farewell;
+} osc__close_notice;
 
 /* Part of a collective call. The data follows. */
-typedef struct osc__mail_header {
+typedef struct osc__collective_header {
     uint8_t kind, unused[3];
     uint32_t signature; /* of the call and its arguments, on which the members must agree */
     uint64_t team;
-} osc__mail_header;
+} osc__collective_header;
 
-typedef struct osc__obituary {
+typedef struct osc__failure_notice {
     uint8_t kind, unused[3];
     uint32_t rank; /* in the world */
-} osc__obituary;
+} osc__failure_notice;
 
 typedef enum osc__record_kind {
     /* On `bytes` plain bytes at `offset`. */
@@ -78,19 +78,19 @@ typedef enum osc__record_kind {
     OSC__BEGIN,    /* at `offset`, with the layout in slot `element`; carries the byte count */
     OSC__PIECE,    /* the next `bytes`; `offset` is one of the first four kinds */
     /* The target does part of the put or get `op`, at `offset`, by reaching into the origin. It
-     * carries an osc__cross_order; the reply is one byte, 0 if that could not be done. */
-    OSC__CROSS_COPY,
+     * carries an osc__cma_order; the reply is one byte, 0 if that could not be done. */
+    OSC__CMA_COPY,
     /* Synchronisation. */
     OSC__LOCK, /* `offset` is the osc_lock_kind; later records wait until it is granted */
     OSC__UNLOCK,
     OSC__AWAIT_POST, /* later records wait for the target's post number `offset` */
-    OSC__MARK,       /* sets mark number `bytes` of the control block to `offset` */
+    OSC__SET_FLAG,   /* sets sequence flag number `bytes` of the control block to `offset` */
     OSC__NOTIFY /* adds to counter `offset`; with `op`, only if the last operation was applied */
 } osc__record_kind;
 
-typedef struct osc__cross_order {
+typedef struct osc__cma_order {
     uint64_t address, bytes; /* in the origin */
-} osc__cross_order;
+} osc__cma_order;
 
 /* On the wire: the offset, a word with the other fields, and the payload. */
 typedef struct osc__record {
@@ -145,7 +145,7 @@ OSC__INLINE size_t osc__record_payload(osc__record record)
     case OSC__ACCUMULATE:
     case OSC__DESCRIBE:
     case OSC__BEGIN:
-    case OSC__CROSS_COPY:
+    case OSC__CMA_COPY:
         return record.bytes;
     case OSC__FETCH:
         return record.op == OSC_NO_OP ? 0 : record.bytes;

@@ -51,7 +51,7 @@ static inline osc_status osc__operate_remotely(osc__call *call, osc_win *win, co
         return osc__issue(call, channel, plan, NULL);
     OSC__TRY(osc__request_make(call, channel, handle));
     const osc_status status = osc__issue(call, channel, plan, *handle);
-    if ((*handle)->tally.pending > 0)
+    if ((*handle)->completion.pending > 0)
         return status;
     if (status == OSC_OK)
         return osc__request_end(call, handle);

@@ -40,7 +40,7 @@ static inline osc_status osc__rdma_operation(osc__call *call, osc__channel *chan
     OSC__TRY(osc__await_rdma_room(call, channel));
     osc__rdma_copy(osc__rdma_place_of(channel, plan->remote.start), is_put,
                    (void *)(is_put ? plan->source.start : plan->result.start), plan->bytes,
-                   osc__tally_for(channel, request));
+                   osc__completion_for(channel, request));
     channel->win->stats.rdma_operations++;
     channel->win->stats.bytes += is_put ? plan->bytes : 0;
     return OSC_OK;
@@ -68,16 +68,16 @@ OSC__ONE_COPY osc_status osc__rdma_fetch(const osc__far_element *element, osc__r
                                          const void *operand, void *old)
 {
     osc__channel *channel = element->channel;
-    osc__tally tally = {0, NULL};
+    osc__completion completion = {0, NULL};
     osc_status status = osc__await_atomic_turn(element, OSC_NO_OP);
 
     if (status == OSC_OK)
         osc__rdma_update(osc__rdma_place_of(channel, element->offset), kind, operand, old,
-                         element->bytes, &tally);
-    while (status == OSC_OK && (tally.pending > 0 || channel->peer->broken))
+                         element->bytes, &completion);
+    while (status == OSC_OK && (completion.pending > 0 || channel->peer->broken))
         status = osc__pause_on_channel(element->call, channel);
-    if (tally.pending > 0)
-        osc__peer_forsake(channel->peer, &tally);
+    if (completion.pending > 0)
+        osc__peer_detach_requests(channel->peer, &completion);
     return status;
 }
 

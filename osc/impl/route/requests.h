@@ -16,8 +16,8 @@ static inline osc_status osc__request_make(osc__call *call, osc__channel *channe
     request->job = call->job;
     request->peer = channel->peer;
     request->rank = channel->rank;
-    request->tally.pending = 0;
-    request->tally.parent = &channel->local;
+    request->completion.pending = 0;
+    request->completion.parent = &channel->local;
     request->refusal.status = OSC_OK;
     *out = request;
     return OSC_OK;
@@ -41,9 +41,9 @@ static inline osc_status osc__request_end(osc__call *call, osc_request **handle)
 static inline osc_status osc__request_test(osc__call *call, osc_request **request, bool *done)
 {
     osc__hold(call);
-    if ((*request)->tally.pending > 0)
+    if ((*request)->completion.pending > 0)
         osc__poll_once(call);
-    *done = (*request)->tally.pending == 0;
+    *done = (*request)->completion.pending == 0;
     return *done ? osc__request_end(call, request) : OSC_OK;
 }
 
@@ -58,7 +58,7 @@ static inline osc_status osc__request_wait_any(osc__call *call, osc_request **re
                 continue;
             if (requests[i]->job != call->job)
                 return OSC__REFUSE(call, OSC_ERR_ARG, "the requests belong to different jobs");
-            if (requests[i]->tally.pending == 0) {
+            if (requests[i]->completion.pending == 0) {
                 *index = i;
                 return osc__request_end(call, &requests[i]);
             }

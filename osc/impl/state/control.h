@@ -6,19 +6,20 @@
 
 #include "osc/impl/reduce/stripes.h"
 
-/* A mark is a count that one rank alone raises. A meeting has one for each of its rounds. */
+/* A sequence flag is a count that one rank alone raises. A barrier has one for each of its rounds.
+ */
 enum {
     OSC__MOST_ROUNDS = 31,
-    OSC__FENCE_MARKS = 0,
-    OSC__CLOSING_MARKS = OSC__MOST_ROUNDS,
-    OSC__COMPLETE_MARK = 2 * OSC__MOST_ROUNDS /* stands for the sender's own count of completes */
+    OSC__FENCE_FLAGS = 0,
+    OSC__CLOSING_FLAGS = OSC__MOST_ROUNDS,
+    OSC__COMPLETE_FLAG = 2 * OSC__MOST_ROUNDS /* stands for the sender's own count of completes */
 };
 
 /* Four arrays of 64-bit words follow, each on its own cache lines: the lock, posts and completes by
  * rank, and the notification counters. */
 typedef struct osc__control {
     osc__stripe stripes[OSC__STRIPES];
-    uint64_t marks[OSC__COMPLETE_MARK];
+    uint64_t flags[OSC__COMPLETE_FLAG];
 } osc__control;
 
 OSC__INLINE size_t osc__control_row(int ranks)
@@ -60,10 +61,10 @@ static inline uint64_t *osc__control_counters(osc__control *control, int ranks)
     return osc__control_tickets(control) + 3 * osc__control_row(ranks);
 }
 
-static inline uint64_t *osc__control_mark(osc__control *control, int ranks, size_t mark, int sender)
+static inline uint64_t *osc__control_flag(osc__control *control, int ranks, size_t flag, int sender)
 {
-    return mark == OSC__COMPLETE_MARK ? &osc__control_completes(control, ranks)[sender]
-                                      : &control->marks[mark];
+    return flag == OSC__COMPLETE_FLAG ? &osc__control_completes(control, ranks)[sender]
+                                      : &control->flags[flag];
 }
 
 #endif

@@ -19,15 +19,15 @@ typedef struct osc__operation {
 
 typedef enum osc__flavour { OSC__ALLOCATED, OSC__SHARED, OSC__CREATED, OSC__DYNAMIC } osc__flavour;
 
-typedef struct osc__window_order {
+typedef struct osc__window_params {
     const char *name; /* of the public call */
     osc__flavour flavour;
     void *base; /* the program's memory; or, where osc allocates, the address of its pointer */
     size_t bytes, disp_unit;
     const osc_win_options *options;
-} osc__window_order;
+} osc__window_params;
 
-typedef enum osc__completion { OSC__LOCALLY, OSC__REMOTELY, OSC__IN_ORDER } osc__completion;
+typedef enum osc__flush_kind { OSC__LOCALLY, OSC__REMOTELY, OSC__IN_ORDER } osc__flush_kind;
 
 typedef struct osc__counter_goal {
     const int *counters;
@@ -51,7 +51,7 @@ typedef struct osc__engine {
     osc_status (*allgather)(osc_team *, const void *, void *, size_t);
     osc_status (*allreduce)(osc_team *, const void *, void *, size_t, osc_type, osc_op);
 
-    osc_status (*win_make)(osc_team *, const osc__window_order *, osc_win **);
+    osc_status (*win_make)(osc_team *, const osc__window_params *, osc_win **);
     osc_status (*win_free)(osc_win *);
     osc_status (*win_attach)(osc_win *, void *, size_t);
     osc_status (*win_detach)(osc_win *, const void *);
@@ -68,8 +68,8 @@ typedef struct osc__engine {
     osc_status (*unlock)(osc_win *, int);
     osc_status (*lock_all)(osc_win *, int);
     osc_status (*unlock_all)(osc_win *);
-    osc_status (*flush)(const char *name, osc_win *, int, osc__completion);
-    osc_status (*flush_all)(const char *name, osc_win *, osc__completion);
+    osc_status (*flush)(const char *name, osc_win *, int, osc__flush_kind);
+    osc_status (*flush_all)(const char *name, osc_win *, osc__flush_kind);
     osc_status (*sync)(osc_win *);
 
     osc_status (*operate)(osc_win *, const osc__operation *);

@@ -21,7 +21,7 @@ enum { OSC__MOST_WINDOWS = 16384, OSC__WINDOW_SLOTS = 2 * OSC__MOST_WINDOWS };
 typedef struct osc__contact {
     osc__list mail;               /* from it, in the order of arrival */
     osc__remote_region *segments; /* of its arena, as far as they are mapped here */
-    bool is_mourned;              /* word of its death has been passed on */
+    bool is_announced;            /* word of its death has been passed on */
 } osc__contact;
 
 typedef struct osc__progress_thread {
@@ -56,18 +56,18 @@ struct osc__job {
     osc__list gathering;      /* channels with an open batch */
     osc__channel *lingering;  /* the one that keeps its batch though it has been flushed */
     osc__list deferred_locks; /* channels whose lock is not known to be held */
-    osc__list stalled;        /* services with parked fragments */
+    osc__list stalled;        /* target streams with parked fragments */
     bool has_deferred_locks;  /* or had lately; may be read without the lock */
     int stalled_count;        /* likewise */
     int deaths;               /* likewise */
     bool is_ending;
 
-    unsigned activity; /* changes whenever the program polls or leaves work behind */
-    int waiters;       /* calls that are blocked */
-    int drowsy;        /* those of them that have begun to sleep */
-    int sleepers;      /* those of them that are asleep now */
-    int alarm;         /* an eventfd that wakes them */
-    bool is_crowded;   /* other processes want this core */
+    unsigned activity;  /* changes whenever the program polls or leaves work behind */
+    int waiters;        /* calls that are blocked */
+    int about_to_sleep; /* those of them that have begun to sleep */
+    int sleepers;       /* those of them that are asleep now */
+    int alarm;          /* an eventfd that wakes them */
+    bool is_crowded;    /* other processes want this core */
     double next_yield, no_yield_before;
     osc__progress_thread thread;
 };

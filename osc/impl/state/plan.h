@@ -7,7 +7,7 @@
 #include "osc/impl/datatype/handle.h"
 #include "osc/impl/message/wire.h"
 #include "osc/impl/state/team.h"
-#include "transports/parcel.h"
+#include "transports/send_desc.h"
 
 /* Where one side's data lies. */
 typedef struct osc__side {
@@ -29,9 +29,9 @@ struct osc_request {
     osc__job *job;
     osc__peer *peer;
     int rank;
-    osc__tally tally; /* the request is complete at zero */
+    osc__completion completion; /* the request is complete at zero */
     osc__refusal refusal;
-    struct osc__embargo *embargo; /* only with OSC_MEMCHECK */
+    struct osc__poisoned_result *poisoned; /* only with OSC_MEMCHECK */
 };
 
 static inline void osc__side_open(osc__cursor *cursor, osc__side side, uintptr_t base)

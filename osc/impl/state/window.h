@@ -17,7 +17,7 @@
 #endif
 
 typedef struct osc__channel osc__channel;
-typedef struct osc__service osc__service;
+typedef struct osc__target_stream osc__target_stream;
 typedef struct osc__extent osc__extent;
 
 /* All that a fast path needs to know of a target, in one cache line. `direct`, `batch` and
@@ -40,13 +40,13 @@ typedef struct osc__target {
 typedef struct osc__member {
     uint32_t window;          /* its id for this window */
     bool has_rdma;            /* some operations on it go round the ordered stream of messages */
-    bool is_closing;          /* it has said farewell */
+    bool is_closing;          /* it has sent a close notice */
     const char *route_reason; /* for people */
     uint64_t address;
     uint64_t starts; /* epochs that this rank has started on it */
     osc__remote_region memory;
-    osc__service *service; /* applies its fragments, from the first */
-    osc__list embargoes;   /* only with OSC_MEMCHECK */
+    osc__target_stream *stream; /* applies its fragments, from the first */
+    osc__list poisoned_results; /* only with OSC_MEMCHECK */
 } osc__member;
 
 typedef enum osc__access {
@@ -86,9 +86,9 @@ struct osc_win {
     osc__rank_set posted;
     uint64_t fences;
     bool out_of_step; /* a fence has timed out */
-    bool is_closing, has_farewells;
-    bool bereaved;  /* a member has died */
-    bool is_orphan; /* its making failed here, but perhaps not on every member */
+    bool is_closing, has_close_notices;
+    bool has_failed_peer; /* a member has died */
+    bool is_orphan;       /* its making failed here, but perhaps not on every member */
 
     char *base;
     osc__control *control;
@@ -126,7 +126,7 @@ static inline void osc__target_shut(osc__target *target)
 static inline void osc__win_update_gate(osc_win *win)
 {
     OSC__RELEASE(win->settled, !OSC__CHECKS_MEMORY && win->access != OSC__NO_ACCESS &&
-                                   win->busy.count == 0 && !OSC__PEEK(win->bereaved));
+                                   win->busy.count == 0 && !OSC__PEEK(win->has_failed_peer));
 }
 
 /* After this the window can only be freed. */

@@ -50,7 +50,7 @@ static inline osc_status osc__announce_completion(osc__call *call, osc_win *win,
         osc__hold(call);
         OSC__TRY(osc__finish_rdma(call, target->channel));
     }
-    return osc__set_mark(call, win, rank, OSC__COMPLETE_MARK, win->members[rank].starts);
+    return osc__set_flag(call, win, rank, OSC__COMPLETE_FLAG, win->members[rank].starts);
 }
 
 static inline osc_status osc__finish_started(osc__call *call, osc_win *win, int rank)

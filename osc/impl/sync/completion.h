@@ -122,7 +122,8 @@ static inline void osc__begin_rdma_flush(osc__channel *channel)
     channel->posted_op = OSC_NO_OP;
 }
 
-/* A lost peer lowers the tallies too, so these waits go on until it has been pronounced dead. */
+/* A lost peer lowers the completion counters too, so these waits go on until it has been declared
+ * dead. */
 static inline osc_status osc__finish_rdma(osc__call *call, osc__channel *channel)
 {
     osc__begin_rdma_flush(channel);
@@ -132,7 +133,7 @@ static inline osc_status osc__finish_rdma(osc__call *call, osc__channel *channel
 }
 
 /* Sets going all that completion needs, if it can without waiting. */
-static inline bool osc__hasten(osc__channel *channel, osc__completion how)
+static inline bool osc__hasten(osc__channel *channel, osc__flush_kind how)
 {
     const bool remotely = how != OSC__LOCALLY;
 
@@ -152,7 +153,7 @@ static inline bool osc__hasten(osc__channel *channel, osc__completion how)
 }
 
 /* `goal` is what had been sent when the wait began. */
-static inline bool osc__is_complete(const osc__channel *channel, osc__completion how, uint32_t goal)
+static inline bool osc__is_complete(const osc__channel *channel, osc__flush_kind how, uint32_t goal)
 {
     const bool is_served = !osc__is_behind(channel->served, goal);
     const bool has_rdma = channel->win->members[channel->rank].has_rdma;
@@ -166,7 +167,7 @@ static inline bool osc__is_complete(const osc__channel *channel, osc__completion
 }
 
 static inline osc_status osc__await_completion(osc__call *call, osc__channel *channel,
-                                               osc__completion how)
+                                               osc__flush_kind how)
 {
     osc_status status = osc__check_alive(call, channel->win, channel->rank);
 
@@ -213,7 +214,7 @@ static inline osc_status osc__report_refusal(osc__call *call, osc__channel *chan
 }
 
 /* Completes this rank's operations on one target. */
-static inline osc_status osc__finish(osc__call *call, osc_win *win, int rank, osc__completion how)
+static inline osc_status osc__finish(osc__call *call, osc_win *win, int rank, osc__flush_kind how)
 {
     osc__channel *channel = osc__target_of(win, rank)->channel;
 
@@ -228,7 +229,7 @@ static inline osc_status osc__finish(osc__call *call, osc_win *win, int rank, os
 }
 
 /* Completes them on every target, and reports one that died after this epoch had used it. */
-OSC__ONE_COPY osc_status osc__finish_all(osc__call *call, osc_win *win, osc__completion how)
+OSC__ONE_COPY osc_status osc__finish_all(osc__call *call, osc_win *win, osc__flush_kind how)
 {
     osc_status status = OSC_OK;
 
@@ -243,7 +244,7 @@ OSC__ONE_COPY osc_status osc__finish_all(osc__call *call, osc_win *win, osc__com
         if (status == OSC_ERR_TIMEOUT)
             return status;
     }
-    if (OSC__UNLIKELY(OSC__PEEK(win->bereaved))) {
+    if (OSC__UNLIKELY(OSC__PEEK(win->has_failed_peer))) {
         OSC__FOR_EACH_RANK (rank, &win->admitted)
             status = osc__worse(status, osc__check_alive(call, win, rank));
     }

@@ -17,11 +17,11 @@ static inline osc_status osc__fence(osc__call *call, osc_win *win, int mode)
                            "operations have followed the last fence: leave out OSC_MODE_NOPRECEDE");
     OSC__TRY(osc__check_not_exposed(call, win));
 
-    const osc_status finished = osc__finish_all(call, win, osc__completion_before_meeting(win));
+    const osc_status finished = osc__finish_all(call, win, osc__flush_before_barrier(win));
     osc_status met =
         finished == OSC_ERR_TIMEOUT ? finished : osc__check_members(call, &win->group, 0);
     if (met == OSC_OK)
-        met = osc__meet(call, win, OSC__FENCE_MARKS, ++win->fences);
+        met = osc__win_barrier(call, win, OSC__FENCE_FLAGS, ++win->fences);
     if (met != OSC_OK && met != OSC_ERR_PEER_FAILED)
         osc__win_fall_out_of_step(win);
     osc__end_access(call, win,

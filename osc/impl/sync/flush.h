@@ -12,7 +12,7 @@ static inline void osc__end_flush(osc__call *call, osc_win *win, bool was_settle
         osc__poll_in_passing(call, win);
 }
 
-static inline osc_status osc__flush(osc__call *call, osc_win *win, int rank, osc__completion how)
+static inline osc_status osc__flush(osc__call *call, osc_win *win, int rank, osc__flush_kind how)
 {
     OSC__TRY(osc__check_access(call, win, rank));
     const bool was_settled = OSC__PEEK(osc__target_of(win, rank)->settled);
@@ -24,7 +24,7 @@ static inline osc_status osc__flush(osc__call *call, osc_win *win, int rank, osc
     return osc__target_of(win, rank)->control != NULL ? osc__check_alive(call, win, rank) : OSC_OK;
 }
 
-static inline osc_status osc__flush_all(osc__call *call, osc_win *win, osc__completion how)
+static inline osc_status osc__flush_all(osc__call *call, osc_win *win, osc__flush_kind how)
 {
     if (win->access == OSC__NO_ACCESS)
         return OSC__REFUSE(call, OSC_ERR_SYNC,

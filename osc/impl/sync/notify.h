@@ -68,25 +68,27 @@ static inline osc_status osc__counter_value(osc__call *call, osc_win *win, int c
 }
 
 /* A wait for something that any member may do. */
-typedef struct osc__vigil {
+typedef struct osc__wait_state {
     osc__call *call;
     osc_win *win;
     osc__awaited awaited;
     bool has_own_limit;
     const char *what;
-} osc__vigil;
+} osc__wait_state;
 
-static inline osc_status osc__vigil_begin(osc__vigil *vigil, osc__call *call, osc_win *win,
-                                          double seconds, osc__awaited awaited, const char *what)
+static inline osc_status osc__wait_state_begin(osc__wait_state *state, osc__call *call,
+                                               osc_win *win, double seconds, osc__awaited awaited,
+                                               const char *what)
 {
     if (__builtin_isnan(seconds))
         return OSC__REFUSE(call, OSC_ERR_ARG, "`seconds` is not a number");
-    vigil->call = call;
-    vigil->win = win;
-    vigil->awaited = win->control_is_mapped || call->job->transport.rdma ? awaited : OSC__A_MESSAGE;
-    vigil->has_own_limit = seconds >= 0 && (call->patience < 0 || seconds <= call->patience);
-    vigil->what = what;
-    if (vigil->has_own_limit)
+    state->call = call;
+    state->win = win;
+    state->awaited =
+        win->control_is_mapped || call->job->transport.job_has_ucx_rma ? awaited : OSC__A_MESSAGE;
+    state->has_own_limit = seconds >= 0 && (call->patience < 0 || seconds <= call->patience);
+    state->what = what;
+    if (state->has_own_limit)
         call->patience = seconds;
     if (seconds == 0)
         osc__poll_once(call);
@@ -95,19 +97,19 @@ static inline osc_status osc__vigil_begin(osc__vigil *vigil, osc__call *call, os
     return OSC_OK;
 }
 
-static inline osc_status osc__vigil_pause(const osc__vigil *vigil)
+static inline osc_status osc__wait_state_pause(const osc__wait_state *state)
 {
-    osc__call *call = vigil->call;
-    const osc__group *group = &vigil->win->group;
+    osc__call *call = state->call;
+    const osc__group *group = &state->win->group;
 
-    if (OSC__UNLIKELY(OSC__PEEK(vigil->win->bereaved)) &&
+    if (OSC__UNLIKELY(OSC__PEEK(state->win->has_failed_peer)) &&
         (group->size == 2 || (call->began != 0 && osc__now() - call->began > OSC__NOTIFIER_GRACE)))
         OSC__TRY(osc__check_members(call, group, group->size == 2 ? 0 : OSC__NOTIFIER_GRACE));
-    if (call->patience != 0 && osc__pause_for(call, vigil->awaited))
+    if (call->patience != 0 && osc__pause_for(call, state->awaited))
         return OSC_OK;
-    call->is_quiet = vigil->has_own_limit;
+    call->is_quiet = state->has_own_limit;
     return OSC__REFUSE(call, OSC_ERR_TIMEOUT, "timed out after %g s, waiting for any rank to %s",
-                       call->patience, vigil->what);
+                       call->patience, state->what);
 }
 
 static inline size_t osc__first_goal_met(const osc_win *win, osc__counter_goal goal)
@@ -123,7 +125,7 @@ static inline osc_status osc__counter_wait(osc__call *call, osc_win *win, osc__c
                                            double seconds, size_t *index)
 {
     osc_status status = OSC_OK;
-    osc__vigil vigil;
+    osc__wait_state state;
     size_t met;
 
     if (goal.count == 0 || goal.counters == NULL || goal.at_least == NULL || index == NULL)
@@ -131,11 +133,11 @@ static inline osc_status osc__counter_wait(osc__call *call, osc_win *win, osc__c
                            "`count` is 0, or one of `counters`, `at_least` and `index` is NULL");
     for (size_t i = 0; i < goal.count; i++)
         OSC__TRY(osc__check_counter(call, win, goal.counters[i]));
-    OSC__TRY(osc__vigil_begin(&vigil, call, win, seconds, OSC__A_SIGNAL, "notify this one"));
+    OSC__TRY(osc__wait_state_begin(&state, call, win, seconds, OSC__A_SIGNAL, "notify this one"));
     while ((met = osc__first_goal_met(win, goal)) == goal.count) {
         if (status != OSC_OK)
             return status;
-        status = osc__vigil_pause(&vigil);
+        status = osc__wait_state_pause(&state);
     }
     *index = met;
     return OSC_OK;
@@ -170,7 +172,7 @@ static inline osc_status osc__wait_until(osc__call *call, osc_win *win, size_t d
     const osc__target *self = osc__target_of(win, win->group.rank);
     const unsigned element = osc__element_of(type);
     osc_status status = OSC_OK;
-    osc__vigil vigil;
+    osc__wait_state state;
     size_t offset;
 
     if (type == NULL || value == NULL || (unsigned)compare > OSC_GE)
@@ -187,11 +189,12 @@ static inline osc_status osc__wait_until(osc__call *call, osc_win *win, size_t d
             disp, osc__win_size(win, win->group.rank));
     const void *at = (const void *)((uintptr_t)win->base + offset);
     const uint64_t wanted = osc__load_ordered(value, element);
-    OSC__TRY(osc__vigil_begin(&vigil, call, win, seconds, OSC__A_PLAIN_STORE, "store the value"));
+    OSC__TRY(
+        osc__wait_state_begin(&state, call, win, seconds, OSC__A_PLAIN_STORE, "store the value"));
     while (!osc__compares(osc__load_ordered(at, element), compare, wanted)) {
         if (status != OSC_OK)
             return status;
-        status = osc__vigil_pause(&vigil);
+        status = osc__wait_state_pause(&state);
     }
     return OSC_OK;
 }

@@ -28,10 +28,10 @@ static inline osc_status osc__check_members(osc__call *call, const osc__group *g
 
 /* For a member that lacks the memory for its part in a collective call, and so cannot say so. It
  * leaves the job, or the others would wait for it. */
-OSC__COLD osc_status osc__desert(osc__call *call, osc__peer *peer)
+OSC__COLD osc_status osc__leave_job(osc__call *call, osc__peer *peer)
 {
     osc__hold(call);
-    osc__peer_sever_for_memory(peer);
+    osc__peer_disconnect_for_memory(peer);
     while (!peer->dead && osc__pause(call))
         continue;
     return OSC__REFUSE(call, OSC_ERR_PEER_FAILED,
@@ -51,9 +51,9 @@ OSC__COLD void osc__name_rank(osc__cause *cause, int index, int rank)
 
 /* Whom a step of a collective call hears from: `rank`, which speaks for `count` ranks, its own
  * included, each `step` from the last. */
-typedef struct osc__spokesman {
+typedef struct osc__source {
     int rank, count, step;
-} osc__spokesman;
+} osc__source;
 
 static inline int osc__rank_plus(const osc__group *group, int rank, long long distance)
 {
@@ -63,7 +63,7 @@ static inline int osc__rank_plus(const osc__group *group, int rank, long long di
 }
 
 OSC__COLD osc_status osc__give_up_on_members(osc__call *call, const osc__group *group,
-                                             osc__spokesman from)
+                                             osc__source from)
 {
     osc__explain(&call->cause,
                  "timed out after %g s: every member must make this call, and it is waiting for "
@@ -76,7 +76,7 @@ OSC__COLD osc_status osc__give_up_on_members(osc__call *call, const osc__group *
 
 /* One turn of a collective wait. */
 static inline osc_status osc__pause_for_members(osc__call *call, const osc__group *group,
-                                                osc__spokesman from, osc__awaited awaited)
+                                                osc__source from, osc__awaited awaited)
 {
     osc__peer *peer = osc__group_peer(call->job, group, from.rank);
 

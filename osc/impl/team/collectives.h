@@ -10,7 +10,7 @@ enum { OSC__BARRIER, OSC__BROADCAST, OSC__ALLGATHER, OSC__ALLREDUCE };
 enum {
     OSC__REDUCTION_BYTES = 16 << 10, /* at a time */
     OSC__MOST_RUN_AHEAD = 1 << 20,   /* bytes that a root broadcasts before it waits for the rest */
-    OSC__LETTER_OVERHEAD = 1 << 10
+    OSC__COLLECTIVE_MESSAGE_OVERHEAD = 1 << 10
 };
 
 static inline uint64_t osc__mix(uint64_t hash, uint64_t value)
@@ -48,10 +48,10 @@ static inline osc__wrapped osc__whole(void *base, size_t bytes)
     return buffer;
 }
 
-static inline osc__spokesman osc__only(int rank)
+static inline osc__source osc__only(int rank)
 {
-    const osc__spokesman spokesman = {rank, 1, 1};
-    return spokesman;
+    const osc__source source = {rank, 1, 1};
+    return source;
 }
 
 /* Each step doubles the blocks that a rank holds, counting up from its own. */
@@ -63,7 +63,7 @@ static inline osc_status osc__disseminate(const osc__collective *collective, voi
     out.offset = each * (size_t)group->rank;
     for (long long held = 1; held < group->size; held *= 2) {
         const size_t blocks = osc__min((size_t)held, (size_t)(group->size - held));
-        const osc__spokesman from = {osc__rank_plus(group, group->rank, held), (int)blocks, 1};
+        const osc__source from = {osc__rank_plus(group, group->rank, held), (int)blocks, 1};
 
         in.offset = each * (size_t)from.rank;
         OSC__TRY(osc__exchange(collective, osc__rank_plus(group, group->rank, -held), out, from, in,
@@ -115,7 +115,8 @@ static inline osc_status osc__fan_out(const osc__collective *collective, int roo
             osc__only(receives ? osc__rank_plus(group, group->rank, -reached) : -1), buffer,
             bytes));
     }
-    team->run_ahead += osc__min(bytes, OSC__UNACKNOWLEDGED_BYTES) + OSC__LETTER_OVERHEAD;
+    team->run_ahead +=
+        osc__min(bytes, OSC__UNACKNOWLEDGED_BYTES) + OSC__COLLECTIVE_MESSAGE_OVERHEAD;
     return team->run_ahead > OSC__MOST_RUN_AHEAD ? osc__disseminate(collective, NULL, 0) : OSC_OK;
 }
 
@@ -140,8 +141,7 @@ typedef struct osc__reduction {
 
 /* The lower rank's values always come first, so that all ranks get the same bits. */
 static inline osc_status osc__reduce_with(const osc__collective *collective,
-                                          osc__reduction *reduction, osc__spokesman from,
-                                          bool sends)
+                                          osc__reduction *reduction, osc__source from, bool sends)
 {
     const osc_team *team = collective->team;
     const size_t bytes = reduction->bytes;
@@ -169,14 +169,14 @@ static inline osc_status osc__reduce_over_team(const osc__collective *collective
     osc__wrapped ours = osc__whole(reduction->ours, reduction->bytes);
 
     if (me >= core) {
-        const osc__spokesman all = {me - core, group->size, 1};
+        const osc__source all = {me - core, group->size, 1};
         return osc__exchange(collective, me - core, ours, all, ours, reduction->bytes);
     }
     if (stands_in)
         OSC__TRY(osc__reduce_with(collective, reduction, osc__only(me + core), false));
     for (int bit = 1; bit < core; bit *= 2) {
         const bool speaks_alone = bit == 1 && (me ^ bit) >= group->size - core;
-        const osc__spokesman from = {me ^ bit, speaks_alone ? 1 : group->size, 1};
+        const osc__source from = {me ^ bit, speaks_alone ? 1 : group->size, 1};
 
         OSC__TRY(osc__reduce_with(collective, reduction, from, true));
     }

@@ -1,21 +1,21 @@
 /* osc/impl/team/mail.h: the messages of collective calls. A team's calls come in one order on all
- * its members, so the next letter from a member on a team is always the one that is due. */
+ * its members, so the next message from a member on a team is always the one that is due. */
 #ifndef OSC_IMPL_TEAM_MAIL_H
 #define OSC_IMPL_TEAM_MAIL_H
 
 #include "osc/impl/team/casualties.h"
 
 enum {
-    OSC__LETTER_BYTES = 32 << 10,
+    OSC__COLLECTIVE_MESSAGE_BYTES = 32 << 10,
     OSC__UNACKNOWLEDGED_BYTES = 256 << 10 /* of one step, which bounds what a receiver holds */
 };
 
 /* The data follows. */
-typedef struct osc__letter {
+typedef struct osc__collective_message {
     osc__list link;
-    osc__mail_header header;
+    osc__collective_header header;
     size_t bytes;
-} osc__letter;
+} osc__collective_message;
 
 /* One collective call. */
 typedef struct osc__collective {
@@ -25,54 +25,56 @@ typedef struct osc__collective {
 } osc__collective;
 
 /* False if the message is malformed. */
-static inline bool osc__on_mail(osc__job *job, osc__peer *from, const char *message, size_t bytes)
+static inline bool osc__on_collective_message(osc__job *job, osc__peer *from, const char *message,
+                                              size_t bytes)
 {
-    if (bytes < sizeof(osc__mail_header))
+    if (bytes < sizeof(osc__collective_header))
         return false;
-    bytes -= sizeof(osc__mail_header);
-    osc__letter *letter = (osc__letter *)malloc(sizeof *letter + bytes);
-    if (letter == NULL) {
-        osc__peer_sever_for_memory(from);
+    bytes -= sizeof(osc__collective_header);
+    osc__collective_message *received = (osc__collective_message *)malloc(sizeof *received + bytes);
+    if (received == NULL) {
+        osc__peer_disconnect_for_memory(from);
         return true;
     }
-    letter->bytes = bytes;
-    memcpy(&letter->header, message, sizeof letter->header);
-    memcpy(letter + 1, message + sizeof letter->header, bytes);
-    osc__list_append(&job->contacts[from->rank].mail, &letter->link);
+    received->bytes = bytes;
+    memcpy(&received->header, message, sizeof received->header);
+    memcpy(received + 1, message + sizeof received->header, bytes);
+    osc__list_append(&job->contacts[from->rank].mail, &received->link);
     return true;
 }
 
-static inline void osc__mail_send(const osc__collective *collective, int to, const void *data,
-                                  size_t bytes)
+static inline void osc__collective_send(const osc__collective *collective, int to, const void *data,
+                                        size_t bytes)
 {
     const osc_team *team = collective->team;
-    const osc__mail_header header = {OSC__MAIL, {0, 0, 0}, collective->signature, team->id};
+    const osc__collective_header header = {
+        OSC__COLLECTIVE_MESSAGE, {0, 0, 0}, collective->signature, team->id};
 
     osc__send(osc__group_peer(team->job, &team->group, to), &header, sizeof header, data, bytes);
 }
 
-static inline osc__letter *osc__mail_find(const osc_team *team, int from)
+static inline osc__collective_message *osc__collective_find(const osc_team *team, int from)
 {
     OSC__FOR_EACH (link, &team->job->contacts[team->group.members[from]].mail)
-        if (OSC__ITEM(link, osc__letter, link)->header.team == team->id)
-            return OSC__ITEM(link, osc__letter, link);
+        if (OSC__ITEM(link, osc__collective_message, link)->header.team == team->id)
+            return OSC__ITEM(link, osc__collective_message, link);
     return NULL;
 }
 
-OSC__ONE_COPY osc_status osc__mail_receive(const osc__collective *collective, osc__spokesman from,
-                                           void *data, size_t bytes)
+OSC__ONE_COPY osc_status osc__collective_receive(const osc__collective *collective,
+                                                 osc__source from, void *data, size_t bytes)
 {
     const osc_team *team = collective->team;
-    osc__letter *letter;
+    osc__collective_message *received;
 
-    while ((letter = osc__mail_find(team, from.rank)) == NULL)
+    while ((received = osc__collective_find(team, from.rank)) == NULL)
         OSC__TRY(osc__pause_for_members(collective->call, &team->group, from, OSC__A_MESSAGE));
     const bool matches =
-        letter->header.signature == collective->signature && letter->bytes == bytes;
+        received->header.signature == collective->signature && received->bytes == bytes;
     if (matches && bytes > 0)
-        memcpy(data, letter + 1, bytes);
-    osc__list_remove(&letter->link);
-    free(letter);
+        memcpy(data, received + 1, bytes);
+    osc__list_remove(&received->link);
+    free(received);
     if (matches)
         return OSC_OK;
     return OSC__REFUSE(collective->call, OSC_ERR_ARG,
@@ -87,22 +89,22 @@ typedef struct osc__wrapped {
     size_t size, offset;
 } osc__wrapped;
 
-/* Passes the data of the next letter, of at most `left` bytes. Both ends cut alike. */
+/* Passes the data of the next message, of at most `left` bytes. Both ends cut alike. */
 static inline char *osc__wrapped_next(osc__wrapped *buffer, size_t left, size_t *bytes)
 {
     char *start = buffer->base + buffer->offset;
 
-    *bytes = osc__min(osc__min(left, OSC__LETTER_BYTES), buffer->size - buffer->offset);
+    *bytes = osc__min(osc__min(left, OSC__COLLECTIVE_MESSAGE_BYTES), buffer->size - buffer->offset);
     buffer->offset = buffer->offset + *bytes == buffer->size ? 0 : buffer->offset + *bytes;
     return start;
 }
 
 /* Sends `bytes` to one member while it receives as many from another. Either rank may be -1. */
 static inline osc_status osc__exchange(const osc__collective *collective, int to, osc__wrapped out,
-                                       osc__spokesman from, osc__wrapped in, size_t bytes)
+                                       osc__source from, osc__wrapped in, size_t bytes)
 {
     const osc_team *team = collective->team;
-    const osc__spokesman receiver = {to, 1, 1};
+    const osc__source receiver = {to, 1, 1};
 
     do {
         const size_t round = osc__min(bytes, OSC__UNACKNOWLEDGED_BYTES);
@@ -110,22 +112,22 @@ static inline osc_status osc__exchange(const osc__collective *collective, int to
 
         for (size_t left = round; to >= 0 && left > 0; left -= part) {
             const char *data = osc__wrapped_next(&out, left, &part);
-            osc__mail_send(collective, to, data, part);
+            osc__collective_send(collective, to, data, part);
         }
         for (size_t left = round; from.rank >= 0 && left > 0; left -= part) {
             char *data = osc__wrapped_next(&in, left, &part);
-            OSC__TRY(osc__mail_receive(collective, from, data, part));
+            OSC__TRY(osc__collective_receive(collective, from, data, part));
         }
         bytes -= round;
-        /* An empty letter acknowledges a round, or is all of an empty exchange. */
+        /* An empty message acknowledges a round, or is all of an empty exchange. */
         if (bytes > 0 && from.rank >= 0)
-            osc__mail_send(collective, from.rank, NULL, 0);
+            osc__collective_send(collective, from.rank, NULL, 0);
         if (bytes > 0 && to >= 0)
-            OSC__TRY(osc__mail_receive(collective, receiver, NULL, 0));
+            OSC__TRY(osc__collective_receive(collective, receiver, NULL, 0));
         if (round == 0 && to >= 0)
-            osc__mail_send(collective, to, NULL, 0);
+            osc__collective_send(collective, to, NULL, 0);
         if (round == 0 && from.rank >= 0)
-            OSC__TRY(osc__mail_receive(collective, from, NULL, 0));
+            OSC__TRY(osc__collective_receive(collective, from, NULL, 0));
     } while (bytes > 0);
     /* This rank may compute, or die, next: its part must not be left in a queue. */
     return to >= 0 ? osc__drain(collective->call, osc__group_peer(team->job, &team->group, to), to)

@@ -39,31 +39,32 @@ static inline uint64_t osc__fresh_team_id(osc__job *job)
     return (uint64_t)job->transport.rank << 32 | ++job->teams_named;
 }
 
-typedef struct osc__ballot {
+typedef struct osc__split_entry {
     uint64_t color, id;
     int64_t key, rank;
-} osc__ballot;
+} osc__split_entry;
 
-static inline int osc__ballot_compare(const void *left, const void *right)
+static inline int osc__split_entry_compare(const void *left, const void *right)
 {
-    const osc__ballot *a = (const osc__ballot *)left, *b = (const osc__ballot *)right;
+    const osc__split_entry *a = (const osc__split_entry *)left,
+                           *b = (const osc__split_entry *)right;
 
     return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
                             : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-static inline void osc__team_elect(osc_team *team, const osc__group *parent, osc__ballot *ballots,
-                                   uint64_t color)
+static inline void osc__team_select(osc_team *team, const osc__group *parent,
+                                    osc__split_entry *entries, uint64_t color)
 {
     size_t count = 0;
 
     for (int rank = 0; rank < parent->size; rank++)
-        if (ballots[rank].color == color)
-            ballots[count++] = ballots[rank];
-    qsort(ballots, count, sizeof *ballots, osc__ballot_compare);
-    team->id = ballots[0].id;
+        if (entries[rank].color == color)
+            entries[count++] = entries[rank];
+    qsort(entries, count, sizeof *entries, osc__split_entry_compare);
+    team->id = entries[0].id;
     for (size_t i = 0; i < count; i++)
-        osc__team_enrol(team, parent->members[ballots[i].rank]);
+        osc__team_enrol(team, parent->members[entries[i].rank]);
 }
 
 /* Ranks of equal `color` form a team; UINT64_MAX joins none. */
@@ -71,29 +72,29 @@ static inline osc_status osc__team_split(osc__call *call, osc_team *parent, uint
                                          osc_team **out)
 {
     const size_t size = (size_t)parent->group.size;
-    osc__ballot *ballots = (osc__ballot *)calloc(size, sizeof *ballots);
+    osc__split_entry *entries = (osc__split_entry *)calloc(size, sizeof *entries);
     osc_status status = OSC_OK;
 
     osc__hold(call);
     osc_team *team = osc__team_new(call->job, size);
-    const osc__ballot mine = {color, osc__fresh_team_id(call->job), key, parent->group.rank};
+    const osc__split_entry mine = {color, osc__fresh_team_id(call->job), key, parent->group.rank};
     if (out == NULL)
         status = OSC__REFUSE(call, OSC_ERR_ARG, "`team` is NULL: pass the address of a handle");
-    else if (ballots == NULL || team == NULL)
+    else if (entries == NULL || team == NULL)
         status = OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a team of %zu ranks", size);
     const osc_status verdict = osc__team_agree(call, parent, status);
     status = osc__worse(status, verdict);
     if (status == OSC_OK)
-        status = osc__allgather(call, parent, &mine, ballots, sizeof mine);
+        status = osc__allgather(call, parent, &mine, entries, sizeof mine);
     if (status == OSC_OK && color != UINT64_MAX) {
-        osc__team_elect(team, &parent->group, ballots, color);
+        osc__team_select(team, &parent->group, entries, color);
     } else {
         osc__team_delete(team);
         team = NULL;
     }
     if (status == OSC_OK)
         *out = team;
-    free(ballots);
+    free(entries);
     return status;
 }
 
@@ -178,7 +179,7 @@ static inline osc_status osc__team_create(osc__call *call, osc_team *parent, con
 
     if (status != OSC_ERR_NO_MEMORY || count <= 1 || group->size == 1)
         return status;
-    return osc__desert(call, osc__group_peer(call->job, group, (group->rank + 1) % group->size));
+    return osc__leave_job(call, osc__group_peer(call->job, group, (group->rank + 1) % group->size));
 }
 
 /* Needs no other member, since no id is used again. */

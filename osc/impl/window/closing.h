@@ -1,7 +1,8 @@
 /* osc/impl/window/closing.h: frees a window once no member uses it any longer.
  *
- * The members meet. When one has died, the meeting cannot end, so each survivor says farewell to
- * every other instead. A member that got through the meeting answers for itself when asked. */
+ * The members meet. When one has died, the barrier cannot end, so each survivor sends a close
+ * notice to every other instead. A member that got through the barrier answers for itself when
+ * asked. */
 #ifndef OSC_IMPL_WINDOW_CLOSING_H
 #define OSC_IMPL_WINDOW_CLOSING_H
 
@@ -9,35 +10,35 @@
 #include "osc/impl/window/storage.h"
 
 /* `win` is NULL if it has been freed. False if the message is malformed. */
-static inline bool osc__on_farewell(osc_win *win, osc__peer *from, const char *message,
-                                    size_t bytes)
+static inline bool osc__on_close_notice(osc_win *win, osc__peer *from, const char *message,
+                                        size_t bytes)
 {
-    osc__farewell theirs;
+    osc__close_notice theirs;
 
     if (bytes != sizeof theirs)
         return false;
     memcpy(&theirs, message, sizeof theirs);
     if (win != NULL) {
         win->members[theirs.header.rank].is_closing = true;
-        OSC__POKE(win->has_farewells, true);
+        OSC__POKE(win->has_close_notices, true);
     }
     if ((theirs.header.flags & OSC__ANSWER) != 0 && (win == NULL || win->is_closing)) {
-        const osc__farewell answer = {
-            {OSC__FAREWELL, 0, 0, theirs.sender_window, theirs.receiver_rank}, 0, 0};
+        const osc__close_notice answer = {
+            {OSC__CLOSE_NOTICE, 0, 0, theirs.sender_window, theirs.receiver_rank}, 0, 0};
         osc__send(from, &answer, sizeof answer, NULL, 0);
     }
     return true;
 }
 
-static inline void osc__say_farewell(osc_win *win)
+static inline void osc__send_close_notices(osc_win *win)
 {
     for (int rank = 0; rank < win->group.size; rank++) {
-        osc__farewell farewell = {osc__header_for(win, rank, OSC__FAREWELL), win->id,
-                                  (uint32_t)rank};
+        osc__close_notice notice = {osc__header_for(win, rank, OSC__CLOSE_NOTICE), win->id,
+                                    (uint32_t)rank};
 
-        farewell.header.flags = win->members[rank].is_closing ? 0 : OSC__ANSWER;
+        notice.header.flags = win->members[rank].is_closing ? 0 : OSC__ANSWER;
         if (rank != win->group.rank)
-            osc__send(osc__win_peer(win, rank), &farewell, sizeof farewell, NULL, 0);
+            osc__send(osc__win_peer(win, rank), &notice, sizeof notice, NULL, 0);
     }
 }
 
@@ -48,11 +49,11 @@ OSC__COLD void osc__win_orphan(osc_win *win)
     win->is_orphan = win->is_closing = true;
     if (win->flavour == OSC__CREATED)
         osc__target_of(win, win->group.rank)->bytes = 0;
-    osc__say_farewell(win);
+    osc__send_close_notices(win);
 }
 
 /* Fails only by timing out. */
-static inline osc_status osc__await_farewells(osc__call *call, osc_win *win)
+static inline osc_status osc__await_close_notices(osc__call *call, osc_win *win)
 {
     for (int rank = 0; rank < win->group.size; rank++) {
         const osc__peer *peer = osc__win_peer(win, rank);
@@ -72,16 +73,16 @@ static inline osc_status osc__win_close(osc__call *call, osc_win *win)
     osc__hold(call);
     osc__win_fall_out_of_step(win);
     osc__end_access(call, win, OSC__NO_ACCESS);
-    const osc_status finished = osc__finish_all(call, win, osc__completion_before_meeting(win));
+    const osc_status finished = osc__finish_all(call, win, osc__flush_before_barrier(win));
     if (finished == OSC_ERR_TIMEOUT)
         return finished;
     win->is_closing = true;
     osc_status met = osc__check_members(call, &win->group, 0);
     if (met == OSC_OK)
-        met = osc__meet(call, win, OSC__CLOSING_MARKS, 1);
+        met = osc__win_barrier(call, win, OSC__CLOSING_FLAGS, 1);
     if (met != OSC_OK && met != OSC_ERR_TIMEOUT) {
-        osc__say_farewell(win);
-        OSC__TRY(osc__await_farewells(call, win));
+        osc__send_close_notices(win);
+        OSC__TRY(osc__await_close_notices(call, win));
     }
     return osc__worse(finished, met);
 }

@@ -44,11 +44,11 @@ static inline osc_status osc__win_attach(osc__call *call, osc_win *win, void *ba
 static inline void osc__stop_stray_transfers(osc_win *win)
 {
     for (int rank = 0; rank < win->group.size; rank++) {
-        osc__service *service = win->members[rank].service;
+        osc__target_stream *stream = win->members[rank].stream;
 
-        if (service != NULL && service->left > 0 && service->verdict.status == OSC_OK &&
-            !osc__service_transfer_fits(service))
-            service->verdict.status = OSC_ERR_RANGE;
+        if (stream != NULL && stream->left > 0 && stream->verdict.status == OSC_OK &&
+            !osc__stream_transfer_fits(stream))
+            stream->verdict.status = OSC_ERR_RANGE;
     }
 }
 

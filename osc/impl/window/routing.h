@@ -7,7 +7,7 @@
 #include "transports/rdma.h"
 
 /* Maps the segment on first use, and keeps it. NULL if it cannot be mapped. */
-static inline char *osc__map_place(osc__job *job, osc__peer *peer, const osc__window_card *card,
+static inline char *osc__map_place(osc__job *job, osc__peer *peer, const osc__window_info *info,
                                    const osc__arena_place *place)
 {
     osc__contact *contact = &job->contacts[peer->rank];
@@ -19,14 +19,14 @@ static inline char *osc__map_place(osc__job *job, osc__peer *peer, const osc__wi
         return NULL;
     osc__remote_region *segment = &contact->segments[place->segment];
     if (segment->key == NULL && osc__peer_is_there(peer))
-        (void)osc__remote_region_open(peer->endpoint, true, card->keys + place->key,
+        (void)osc__remote_region_open(peer->endpoint, true, info->keys + place->key,
                                       place->segment_address, segment);
     return segment->mapping != NULL ? segment->mapping + place->offset : NULL;
 }
 
 /* Why `rank` cannot have the mapped route; NULL if it may. */
 static inline const char *osc__bar_to_mapping(const osc_win *win, int rank,
-                                              const osc__window_card *card)
+                                              const osc__window_info *info)
 {
     if (osc__win_peer(win, rank)->neighbour_index < 0)
         return "on another host";
@@ -36,7 +36,7 @@ static inline const char *osc__bar_to_mapping(const osc_win *win, int rank,
         return "a dynamic window cannot be mapped";
     if (win->options.use_mapping == OSC_NEVER)
         return "use_mapping is never";
-    if (card->control.segment_address == 0)
+    if (info->control.segment_address == 0)
         return win->flavour == OSC__CREATED ? "the memory is not from osc_alloc"
                                             : "its UCX_TLS allows no shared memory";
     return NULL;
@@ -48,13 +48,13 @@ static inline bool osc__wants_rdma(const osc_win *win, int rank)
     const osc_use use =
         win->options.use_rdma != OSC_AUTO ? win->options.use_rdma : job->settings.options.use_rdma;
 
-    return job->transport.rdma && win->flavour != OSC__DYNAMIC &&
+    return job->transport.job_has_ucx_rma && win->flavour != OSC__DYNAMIC &&
            (use == OSC_ALWAYS ||
             (use == OSC_AUTO && osc__win_peer(win, rank)->neighbour_index < 0));
 }
 
 /* Completes "the route to rank 3 is message: ...". */
-static inline const char *osc__route_reason(osc_win *win, int rank, const osc__window_card *card)
+static inline const char *osc__route_reason(osc_win *win, int rank, const osc__window_info *info)
 {
     const unsigned route = osc__target_of(win, rank)->route;
 
@@ -62,20 +62,20 @@ static inline const char *osc__route_reason(osc_win *win, int rank, const osc__w
         return "this rank";
     if (route == OSC_ROUTE_MAPPED)
         return win->flavour == OSC__SHARED ? "a shared window" : "same host, and osc's memory";
-    const char *bar = osc__bar_to_mapping(win, rank, card);
+    const char *bar = osc__bar_to_mapping(win, rank, info);
     return bar != NULL ? bar
                        : "UCX could not map the memory: is /dev/shm full, or kernel.shmmni low?";
 }
 
 static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int rank,
-                                           const osc__window_card *card)
+                                           const osc__window_info *info)
 {
     osc__target *target = osc__target_of(win, rank);
     osc__peer *peer = osc__win_peer(win, rank);
 
-    if (osc__bar_to_mapping(win, rank, card) == NULL) {
-        char *base = osc__map_place(win->job, peer, card, &card->memory);
-        char *control = osc__map_place(win->job, peer, card, &card->control);
+    if (osc__bar_to_mapping(win, rank, info) == NULL) {
+        char *base = osc__map_place(win->job, peer, info, &info->memory);
+        char *control = osc__map_place(win->job, peer, info, &info->control);
 
         if (base != NULL && control != NULL) {
             target->base = base;
@@ -84,12 +84,12 @@ static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int ra
             return OSC_OK;
         }
         if (win->options.use_mapping == OSC_ALWAYS && osc__peer_turns_out_dead(peer))
-            return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d %s", rank, peer->fate);
+            return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d %s", rank, peer->failure_reason);
     }
     if (win->options.use_mapping == OSC_ALWAYS)
         return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
                            "use_mapping is always, but rank %d cannot be mapped: %s", rank,
-                           osc__route_reason(win, rank, card));
+                           osc__route_reason(win, rank, info));
     if (osc__wants_rdma(win, rank))
         target->route = OSC_ROUTE_RDMA;
     return OSC_OK;
@@ -100,7 +100,7 @@ static inline osc_status osc__choose_atomicity(osc__call *call, osc_team *team, 
 {
     uint8_t uses_rdma = 0;
 
-    if (!win->options.hardware_atomics || !call->job->transport.rdma)
+    if (!win->options.hardware_atomics || !call->job->transport.job_has_ucx_rma)
         return OSC_OK;
     for (int rank = 0; rank < win->group.size; rank++)
         uses_rdma |= osc__target_of(win, rank)->route == OSC_ROUTE_RDMA;
@@ -111,30 +111,30 @@ static inline osc_status osc__choose_atomicity(osc__call *call, osc_team *team, 
 }
 
 static inline osc_status osc__open_rdma(osc__call *call, osc_win *win, int rank,
-                                        const osc__window_card *card)
+                                        const osc__window_info *info)
 {
     osc__member *member = &win->members[rank];
 
     member->has_rdma =
         osc__target_of(win, rank)->route == OSC_ROUTE_RDMA || win->atomicity == OSC__BY_UCX;
-    if (!member->has_rdma || !card->is_registered)
+    if (!member->has_rdma || !info->is_registered)
         return OSC_OK;
-    return osc__rdma_open(osc__win_peer(win, rank), card->keys, card->address, &member->memory,
+    return osc__rdma_open(osc__win_peer(win, rank), info->keys, info->address, &member->memory,
                           &call->cause);
 }
 
 /* Collective. The result is this rank's alone. */
 static inline osc_status osc__choose_routes(osc__call *call, osc_team *team, osc_win *win,
-                                            const osc__window_card *cards)
+                                            const osc__window_info *infos)
 {
     osc_status status = OSC_OK;
 
     for (int rank = 0; rank < win->group.size && status == OSC_OK; rank++)
         if (rank != win->group.rank)
-            status = osc__choose_route(call, win, rank, &cards[rank]);
+            status = osc__choose_route(call, win, rank, &infos[rank]);
     OSC__TRY(osc__choose_atomicity(call, team, win));
     for (int rank = 0; rank < win->group.size && status == OSC_OK; rank++)
-        status = osc__open_rdma(call, win, rank, &cards[rank]);
+        status = osc__open_rdma(call, win, rank, &infos[rank]);
     return status;
 }
 
@@ -157,13 +157,13 @@ OSC__COLD void osc__print_routes(FILE *to, const char *prefix, osc_win *win)
     }
 }
 
-/* Keeps the reasons, which need the cards, and logs them if that is wanted. */
-static inline void osc__explain_routes(osc_win *win, const osc__window_card *cards)
+/* Keeps the reasons, which need the infos, and logs them if that is wanted. */
+static inline void osc__explain_routes(osc_win *win, const osc__window_info *infos)
 {
     char prefix[64];
 
     for (int rank = 0; rank < win->group.size; rank++)
-        win->members[rank].route_reason = osc__route_reason(win, rank, &cards[rank]);
+        win->members[rank].route_reason = osc__route_reason(win, rank, &infos[rank]);
     if (win->job->settings.log < OSC__LOG_INFO)
         return;
     (void)snprintf(prefix, sizeof prefix, "osc: rank %d: window %u", win->job->transport.rank,

@@ -25,12 +25,12 @@ static inline osc_status osc__shared_attach(osc__call *call, osc_win *win, int i
 
 /* Linux lets others attach a removed segment, and ends it with the last of them. */
 static inline osc_status osc__shared_make(osc__call *call, osc_win *win,
-                                          const osc__window_card *cards, int *id)
+                                          const osc__window_info *infos, int *id)
 {
     size_t bytes = osc__shared_head_bytes(win);
 
     for (int rank = 0; rank < win->group.size; rank++)
-        if (__builtin_add_overflow(bytes, cards[rank].bytes, &bytes))
+        if (__builtin_add_overflow(bytes, infos[rank].bytes, &bytes))
             bytes = SIZE_MAX;
     OSC__TRY(osc__check_machine_has(bytes, &call->cause));
     *id = shmget(IPC_PRIVATE, bytes, IPC_CREAT | 0600);
@@ -44,7 +44,7 @@ static inline osc_status osc__shared_make(osc__call *call, osc_win *win,
     return status;
 }
 
-static inline void osc__shared_divide(osc_win *win, const osc__window_card *cards)
+static inline void osc__shared_divide(osc_win *win, const osc__window_info *infos)
 {
     char *control = (char *)win->shared_block, *base = control + osc__shared_head_bytes(win);
 
@@ -60,7 +60,7 @@ static inline void osc__shared_divide(osc_win *win, const osc__window_card *card
             target->route = OSC_ROUTE_MAPPED;
         if (rank != win->group.rank && osc__peer_may_share_memory(osc__win_peer(win, rank)))
             osc__peer_connect(osc__win_peer(win, rank)); /* so as to be able to wake it */
-        base += cards[rank].bytes;
+        base += infos[rank].bytes;
         control += osc__win_control_bytes(win);
     }
     win->control_is_mapped = true;
@@ -68,11 +68,11 @@ static inline void osc__shared_divide(osc_win *win, const osc__window_card *card
 
 /* Collective. A failure to attach is this rank's alone. */
 static inline osc_status osc__share_block(osc__call *call, osc_team *team, osc_win *win,
-                                          const osc__window_card *cards)
+                                          const osc__window_info *infos)
 {
     const bool leads = win->group.rank == 0;
     int id = -1;
-    const osc_status made = leads ? osc__shared_make(call, win, cards, &id) : OSC_OK;
+    const osc_status made = leads ? osc__shared_make(call, win, infos, &id) : OSC_OK;
 
     if (made != OSC_OK)
         id = -1;
@@ -81,7 +81,7 @@ static inline osc_status osc__share_block(osc__call *call, osc_team *team, osc_w
         return made; /* the others learn why when all agree */
     if (!leads)
         OSC__TRY(osc__shared_attach(call, win, id));
-    osc__shared_divide(win, cards);
+    osc__shared_divide(win, infos);
     return OSC_OK;
 }
 

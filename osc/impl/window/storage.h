@@ -84,7 +84,7 @@ static inline void osc__win_set_own(osc_win *win, char *base, osc__control *cont
 }
 
 /* Gives the window a control block from the arena, and `base` as its memory. */
-static inline osc_status osc__win_furnish(osc_win *win, char *base, osc__cause *cause)
+static inline osc_status osc__win_add_control(osc_win *win, char *base, osc__cause *cause)
 {
     const osc_status status =
         osc__arena_take(&win->job->arena, osc__win_control_bytes(win), &win->control_extent, cause);
@@ -103,8 +103,8 @@ OSC__ONE_COPY void osc__win_delete(osc_win *win)
     for (int rank = 0; rank < win->group.size; rank++) {
         if (osc__target_of(win, rank)->channel != NULL)
             osc__channel_free(osc__target_of(win, rank)->channel);
-        if (win->members[rank].service != NULL)
-            osc__service_free(win->members[rank].service);
+        if (win->members[rank].stream != NULL)
+            osc__stream_free(win->members[rank].stream);
         osc__remote_region_close(&win->members[rank].memory);
     }
     osc__region_close(&job->transport.worker, &win->registration);
