@@ -2,15 +2,15 @@
 #ifndef OSC_JOB_H
 #define OSC_JOB_H
 
-#include "osc/impl/fast_path.h"
-#include "osc/impl/job/init.h"
+#include "osc/impl/diagnosis/tools.h"
+#include "osc/impl/runtime/init.h"
 
 /* Joins the other ranks, and gives the team of them all. Collective: when one rank fails, all fail.
  * `options` may be NULL. Only a file that makes this call compiles osc's engine, which takes some
  * seconds; the handles then work in any file or shared library. */
 static inline osc_status osc_init(const osc_options *options, osc_team **world)
 {
-    return osc__init(options, world);
+    return osc__init(options, osc__add_tools, world);
 }
 
 /* Collective. Warns of each window left open and frees it, and frees every team and all memory from

@@ -51,7 +51,7 @@ static inline osc_status osc_counter_wait(osc_win *win, int counter, uint64_t at
     const osc__counter_goal goal = {&counter, &at_least, 1};
     size_t index;
 
-    return OSC__TO_ENGINE(win, counter_wait, __func__, win, goal, seconds, &index);
+    return OSC__TO_ENGINE(win, counter_wait, win, goal, seconds, &index);
 }
 
 /* The same for any of several counters. *index is the first that has reached its goal. */
@@ -61,7 +61,7 @@ static inline osc_status osc_counter_wait_any(osc_win *win, const int *counters,
 {
     const osc__counter_goal goal = {counters, at_least, count};
 
-    return OSC__TO_ENGINE(win, counter_wait, __func__, win, goal, seconds, index);
+    return OSC__TO_ENGINE(win, counter_wait, win, goal, seconds, index);
 }
 
 /* Waits in the same way until an integer in this rank's own window compares so with *value. */

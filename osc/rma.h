@@ -10,7 +10,7 @@
 #ifndef OSC_RMA_H
 #define OSC_RMA_H
 
-#include "osc/impl/fast_path.h"
+#include "osc/impl/inline/operations.h"
 
 /* Copies `bytes` bytes into the window. */
 OSC__INLINE osc_status osc_put(osc_win *win, int rank, size_t disp, const void *from, size_t bytes)

@@ -3,7 +3,7 @@
 #ifndef OSC_SYNC_H
 #define OSC_SYNC_H
 
-#include "osc/impl/sync/fast_lock.h"
+#include "osc/impl/inline/lock.h"
 
 /* Collective. Completes this rank's operations and those on its window, and lets it address every
  * rank. A fence opens an epoch only once an operation follows it: until then the window may be
@@ -82,7 +82,7 @@ OSC__INLINE osc_status osc_flush(osc_win *win, int rank)
 {
     if (osc__try_flush(win, rank, OSC__REMOTELY))
         return OSC_OK;
-    return OSC__TO_ENGINE(win, flush, __func__, win, rank, OSC__REMOTELY);
+    return OSC__TO_ENGINE(win, flush, win, rank, OSC__REMOTELY);
 }
 
 /* The same for every target. */
@@ -90,7 +90,7 @@ OSC__INLINE osc_status osc_flush_all(osc_win *win)
 {
     if (osc__try_flush_all(win, OSC__REMOTELY))
         return OSC_OK;
-    return OSC__TO_ENGINE(win, flush_all, __func__, win, OSC__REMOTELY);
+    return OSC__TO_ENGINE(win, flush_all, win, OSC__REMOTELY);
 }
 
 /* Returns once the local buffers of the earlier operations on `rank` are free or filled. */
@@ -98,7 +98,7 @@ OSC__INLINE osc_status osc_flush_local(osc_win *win, int rank)
 {
     if (osc__try_flush(win, rank, OSC__LOCALLY))
         return OSC_OK;
-    return OSC__TO_ENGINE(win, flush, __func__, win, rank, OSC__LOCALLY);
+    return OSC__TO_ENGINE(win, flush, win, rank, OSC__LOCALLY);
 }
 
 /* The same for every target. */
@@ -106,7 +106,7 @@ OSC__INLINE osc_status osc_flush_local_all(osc_win *win)
 {
     if (osc__try_flush_all(win, OSC__LOCALLY))
         return OSC_OK;
-    return OSC__TO_ENGINE(win, flush_all, __func__, win, OSC__LOCALLY);
+    return OSC__TO_ENGINE(win, flush_all, win, OSC__LOCALLY);
 }
 
 /* Earlier operations on `rank` take effect there before later ones. Waits only on the rdma route.
@@ -115,7 +115,7 @@ OSC__INLINE osc_status osc_order(osc_win *win, int rank)
 {
     if (osc__try_flush(win, rank, OSC__IN_ORDER))
         return OSC_OK;
-    return OSC__TO_ENGINE(win, flush, __func__, win, rank, OSC__IN_ORDER);
+    return OSC__TO_ENGINE(win, flush, win, rank, OSC__IN_ORDER);
 }
 
 /* Orders this rank's own loads and stores on the window against other ranks' operations, and serves

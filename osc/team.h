@@ -3,7 +3,7 @@
 #ifndef OSC_TEAM_H
 #define OSC_TEAM_H
 
-#include "osc/impl/fast_path.h"
+#include "osc/impl/inline/handles.h"
 
 /* This rank's number in the team, from 0; -1 if `team` is NULL. */
 static inline int osc_rank(const osc_team *team)
@@ -20,8 +20,11 @@ static inline int osc_size(const osc_team *team)
 /* Whether `rank` is known to have died or become unreachable. False for no such rank. */
 static inline bool osc_rank_failed(const osc_team *team, int rank)
 {
-    return team != NULL && osc__group_has(&team->group, rank) &&
-           team->engine->rank_failed(team, rank);
+    bool failed = false;
+
+    if (team != NULL && osc__group_has(&team->group, rank))
+        (void)OSC__TO_ENGINE(team, rank_failed, team, rank, &failed);
+    return failed;
 }
 
 /* Collective. Ranks that give the same `color` form a team, ordered by `key` and then by their rank
@@ -76,7 +79,7 @@ static inline osc_status osc_allgather(osc_team *team, const void *mine, void *a
 static inline osc_status osc_allreduce(osc_team *team, const void *mine, void *result, size_t count,
                                        osc_type type, osc_op op)
 {
-    return OSC__TO_ENGINE(team, allreduce, team, mine, result, count, type, op);
+    return OSC__TO_ENGINE(team, allreduce, team, mine, result, count, type, (unsigned)op);
 }
 
 #endif

@@ -6,8 +6,7 @@
 #ifndef OSC_TYPED_H
 #define OSC_TYPED_H
 
-#include "osc/impl/fast_path.h"
-#include "osc/impl/state/plan.h"
+#include "osc/impl/inline/operations.h"
 
 /* `count` elements of `type` at `base`. */
 static inline osc_local_buffer osc_local(const void *base, size_t count, osc_type type)
@@ -28,9 +27,8 @@ static inline osc_status osc__operate_typed(const char *name, osc_win *win, unsi
                                             osc_local_buffer source, osc_local_buffer result,
                                             osc_request **request)
 {
-    const osc__operation operation = {name,   action, (unsigned)op, remote,
-                                      source, result, NULL,         request};
-    return osc__operate(win, &operation);
+    const osc__operation operation = {action, (unsigned)op, remote, source, result, NULL, request};
+    return osc__issue(name, win, &operation);
 }
 
 /* Copies the data of `from` into the window. */
@@ -69,7 +67,7 @@ static inline osc_status osc_request_test(osc_request **request, bool *done)
     if (request == NULL || done == NULL)
         return osc__refuse_null(__func__, "`request` or `done` is NULL");
     *done = *request == NULL;
-    return *done ? OSC_OK : (*request)->engine->request_test(request, done);
+    return *done ? OSC_OK : osc__engine_of(*request)->request_test(__func__, request, done);
 }
 
 static inline osc_status osc__wait_for_any(const char *name, osc_request **requests, size_t count,
@@ -81,9 +79,10 @@ static inline osc_status osc__wait_for_any(const char *name, osc_request **reque
         return osc__refuse_null(name, "the address of the requests or of the index is NULL");
     while (first < count && requests[first] == NULL)
         first++;
-    const osc_status status = first < count ? requests[first]->engine->request_wait_any(
-                                                  name, requests + first, count - first, &found)
-                                            : OSC_OK;
+    const osc_status status =
+        first < count ? osc__engine_of(requests[first])
+                            ->request_wait_any(name, requests + first, count - first, &found)
+                      : OSC_OK;
     *index = found < count ? first + found : count;
     return status;
 }

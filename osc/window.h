@@ -4,16 +4,15 @@
 #ifndef OSC_WINDOW_H
 #define OSC_WINDOW_H
 
-#include "osc/impl/fast_path.h"
+#include "osc/impl/inline/handles.h"
 
 static inline osc_status osc__make_window(const char *name, osc_team *team, osc__flavour flavour,
                                           void *base, size_t bytes, size_t disp_unit,
                                           const osc_win_options *options, osc_win **win)
 {
-    const osc__window_params params = {name, flavour, base, bytes, disp_unit, options};
+    const osc__window_params params = {flavour, base, bytes, disp_unit, options};
 
-    return team != NULL ? team->engine->win_make(team, &params, win)
-                        : osc__refuse_null(name, "`team` is NULL");
+    return OSC__TO_ENGINE_AS(name, team, win_make, team, &params, win);
 }
 
 /* Makes a window over new memory, which is zeroed and aligned to 64 bytes or more. `base` is the
@@ -89,9 +88,11 @@ static inline osc_status osc_win_query(osc_win *win, int rank, osc_win_info *inf
 /* What this rank has sent on the window; all zero if `win` is NULL. */
 static inline osc_win_stats osc_win_get_stats(const osc_win *win)
 {
-    const osc_win_stats none = {0, 0, 0, 0, 0};
+    osc_win_stats stats = {0, 0, 0, 0, 0};
 
-    return win != NULL ? win->engine->win_stats(win) : none;
+    if (win != NULL)
+        (void)OSC__TO_ENGINE(win, win_stats, win, &stats);
+    return stats;
 }
 
 #endif

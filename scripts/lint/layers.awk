@@ -5,7 +5,9 @@ function layer_of(path) {
         return "ucx"
     if (path == "mpi.h" || path == "osc/osc.h")
         return path
-    if (match(path, /^(osc\/base|osc\/impl|tools\/oscrun)\//) ||
+    if (path == "osc/job.h" || path == "transports/ucx.h")
+        return path
+    if (match(path, /^osc\/impl\/[a-z]+\//) || match(path, /^(osc\/base|tools\/oscrun)\//) ||
         match(path, /^(osc|transports|tools|mpi|examples|benchmarks|test)\//))
         return substr(path, 1, RLENGTH - 1)
     return ""
@@ -13,11 +15,26 @@ function layer_of(path) {
 
 BEGIN {
     may_include["osc/base"] = ""
-    may_include["transports"] = "osc/base ucx"
-    may_include["osc/impl"] = "osc/base transports"
-    may_include["osc"] = "osc/base osc/impl"
-    may_include["osc/osc.h"] = "osc osc/base osc/impl"
-    may_include["tools"] = "osc/osc.h osc osc/base osc/impl transports"
+    may_include["transports/ucx.h"] = "osc/base ucx"
+    may_include["transports"] = "osc/base ucx transports/ucx.h"
+
+    # Each folder of osc/impl may include those before it. Only the engine sees the transports.
+    count = split("datatype reduce settings inline core team stream sync rma queue window " \
+                  "runtime diagnosis", folders)
+    below = "osc/base"
+    for (i = 1; i <= count; i++) {
+        if (folders[i] == "inline")
+            below = below " transports/ucx.h"
+        if (folders[i] == "core") {
+            may_include["osc"] = below
+            below = below " transports"
+        }
+        may_include["osc/impl/" folders[i]] = below
+        below = below " osc/impl/" folders[i]
+    }
+    may_include["osc/job.h"] = below
+    may_include["osc/osc.h"] = "osc osc/job.h"
+    may_include["tools"] = below " osc osc/job.h osc/osc.h"
     may_include["tools/oscrun"] = "osc/base"
     may_include["mpi"] = "osc/osc.h mpi.h"
     may_include["examples"] = "osc/osc.h mpi.h"
@@ -36,6 +53,8 @@ function complain(problem) {
     to = layer_of(header)
     if (header ~ /(^|\/)\.\.?\//)
         complain("include " header " by its path from the top")
+    else if (from ~ /^osc\// && !(from in may_include))
+        complain(from " has no place among the layers")
     else if (from in may_include && to != "" && to != from &&
              !index(" " may_include[from] " ", " " to " "))
         complain(from " may not include " header)

@@ -131,7 +131,7 @@ static void write_fragment(session *s)
 
 static void write_reply(session *s)
 {
-    const osc__channel *channel = osc__target_of(s->pair->win, 1)->channel;
+    const osc__channel *channel = s->pair->win->members[1].channel;
     osc__reply reply = {take_header(s, OSC__REPLY), channel != NULL ? channel->sent : 0};
 
     reply.served -= take_slip(s);
@@ -179,7 +179,7 @@ static void fetch(session *s)
     const unsigned choice = take_byte(s);
     const size_t count = 1 + take_number(s) % (REGION_BYTES / 8);
     osc_win *win = s->pair->win;
-    const osc__channel *channel = osc__target_of(win, 1)->channel;
+    const osc__channel *channel = win->members[1].channel;
     const osc_remote_buffer remote = osc_remote(1, 0, count, OSC_INT64);
     const osc_local_buffer result =
         choice & 1 ? osc_local(s->results, count, types[0])
@@ -202,13 +202,13 @@ static void change_window(session *s)
     char *second = s->pair->memory + SECOND_REGION;
 
     if (choice == 0) {
-        osc__control_posts(win->control, 2)[1]++;
+        osc__control_posts(win->core->control, 2)[1]++;
     } else if (choice == 1) {
         s->holds_lock = !s->holds_lock;
         if (s->holds_lock)
-            osc__claim_enter(win->control, 0, OSC_LOCK_EXCLUSIVE, false);
+            osc__claim_enter(win->core->control, 0, OSC_LOCK_EXCLUSIVE, false);
         else
-            osc__claim_leave(win->control, 0);
+            osc__claim_leave(win->core->control, 0);
     } else if (osc__win_owns_bytes(win, (uintptr_t)second, 1)) {
         OSC_CHECK(osc_win_detach(win, second));
         osc__forbid_bytes(second, REGION_BYTES);

@@ -1,5 +1,5 @@
 /* test/wire/arena_test.c: the arena against a plain list of what has been given out. */
-#include "osc/impl/memory/arena.h"
+#include "osc/impl/core/arena.h"
 #include "test/harness.h"
 
 enum { SLOTS = 100, STEPS = 1500 };

@@ -124,14 +124,14 @@ static osc_win *make_window(osc__job *job, window_kind kind, char *base)
     osc_win *win;
 
     OSC_CHECK(osc__read_win_options(&given, &options, &cause));
-    OSC_CHECK(osc__win_new(job, &job->world->group, kind == DYNAMIC ? OSC__DYNAMIC : OSC__CREATED,
-                           &options, &win, &cause));
+    OSC_CHECK(osc__win_new(job, &job->teams->world->group,
+                           kind == DYNAMIC ? OSC__DYNAMIC : OSC__CREATED, &options, &win, &cause));
     OSC_CHECK(osc__win_add_control(win, kind == DYNAMIC ? NULL : base, &cause));
     for (int rank = 0; rank < 2; rank++) {
         osc__target_of(win, rank)->bytes = kind == DYNAMIC ? SIZE_MAX : REGION_BYTES;
         osc__target_of(win, rank)->disp_unit = 1;
     }
-    osc__list_append(&job->windows, &win->link);
+    osc__list_append(&job->windows.open, &win->core->link);
     return win;
 }
 
@@ -161,11 +161,12 @@ void pair_close_window(pair *p)
         osc__allow_bytes(guard(p, i), GUARD_BYTES);
         REQUIRE(is_fill(guard(p, i), GUARD_BYTES), "a guard byte has changed");
     }
-    REQUIRE(p->win->flavour == OSC__DYNAMIC || is_fill(p->memory + SECOND_REGION, REGION_BYTES),
+    REQUIRE(p->win->core->flavour == OSC__DYNAMIC ||
+                is_fill(p->memory + SECOND_REGION, REGION_BYTES),
             "memory outside the window has changed");
     osc__win_delete(p->win);
     free(guard(p, 0));
-    osc__contact_clear(&job->contacts[1]);
+    osc__inbox_clear(&job->teams->inboxes[1]);
     osc__send_descs_free(&p->sender->early_envelopes);
     p->sender->broken = p->sender->is_disconnected = job->transport.any_broken = false;
 }
@@ -177,7 +178,7 @@ osc__envelope pair_envelope(const pair *p)
 
 osc__header pair_header(const pair *p, osc__message_kind kind)
 {
-    return (osc__header){(uint8_t)kind, 0, 1, p->win->id, 1};
+    return (osc__header){(uint8_t)kind, 0, 1, p->win->core->id, 1};
 }
 
 void pair_deliver(pair *p, osc__envelope envelope, const message *contents)
@@ -210,7 +211,7 @@ static bool carry_messages(pair *p)
 
 void pair_settle(pair *p)
 {
-    while (carry_messages(p) || osc__resume_streams(p->jobs[0]))
+    while (carry_messages(p) || osc__job_retry(p->jobs[0]))
         continue;
 }
 

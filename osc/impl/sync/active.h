@@ -3,26 +3,26 @@
 #ifndef OSC_IMPL_SYNC_ACTIVE_H
 #define OSC_IMPL_SYNC_ACTIVE_H
 
-#include "osc/impl/sync/meeting.h"
-#include "osc/impl/team/teams.h"
+#include "osc/impl/core/checks.h"
+#include "osc/impl/sync/barrier.h"
 
 static inline osc_status osc__post(osc__call *call, osc_win *win, const int *ranks, size_t count,
                                    int mode)
 {
-    uint64_t *posts = osc__control_posts(win->control, win->group.size);
+    uint64_t *posts = osc__control_posts(win->core->control, win->group.size);
 
     OSC__TRY(osc__check_mode(call, mode, OSC_MODE_NOCHECK | OSC_MODE_NOSTORE | OSC_MODE_NOPUT,
                              "OSC_MODE_NOCHECK, OSC_MODE_NOSTORE and OSC_MODE_NOPUT"));
     OSC__TRY(osc__check_not_exposed(call, win));
-    if (osc__in_fence_epoch(win) || win->out_of_step)
+    if (osc__in_fence_epoch(win) || win->sync->out_of_step)
         return osc__refuse_in_epoch(call, win);
-    OSC__TRY(osc__read_ranks(call, &win->group, ranks, count, &win->posted));
+    OSC__TRY(osc__read_ranks(call, &win->group, ranks, count, &win->sync->posted));
     if (win->access == OSC__FENCED)
         osc__set_access(win, OSC__NO_ACCESS);
-    win->exposed = true;
+    win->sync->exposed = true;
     for (size_t i = 0; i < count; i++) {
         OSC__RELEASE(posts[ranks[i]], posts[ranks[i]] + 1);
-        if (win->control_is_mapped)
+        if (win->core->control_is_mapped)
             osc__wake_member(call, win, ranks[i]);
     }
     osc__wake_member(call, win, win->group.rank); /* for fragments that came early */
@@ -46,9 +46,10 @@ static inline osc_status osc__announce_completion(osc__call *call, osc_win *win,
 {
     osc__target *target = osc__target_of(win, rank);
 
-    if (target->control == NULL && target->channel != NULL && win->members[rank].has_rdma) {
+    if (target->control == NULL && win->members[rank].channel != NULL &&
+        win->members[rank].has_rdma) {
         osc__hold(call);
-        OSC__TRY(osc__finish_rdma(call, target->channel));
+        OSC__TRY(osc__finish_rdma(call, win->members[rank].channel));
     }
     return osc__set_flag(call, win, rank, OSC__COMPLETE_FLAG, win->members[rank].starts);
 }
@@ -58,7 +59,7 @@ static inline osc_status osc__finish_started(osc__call *call, osc_win *win, int 
     if (osc__target_of(win, rank)->control != NULL)
         return OSC_OK;
     /* The target may finish and die at once, having nothing more to tell. */
-    if (osc__rank_set_has(&win->busy, rank))
+    if (osc__rank_set_has(&win->core->busy, rank))
         OSC__TRY(osc__finish(call, win, rank,
                              osc__needs_no_answer(win, rank) ? OSC__LOCALLY : OSC__REMOTELY));
     return call->job->thread.is_running ? OSC_OK : osc__drain(call, osc__win_peer(win, rank), rank);
@@ -94,17 +95,17 @@ static inline bool osc__has_completed(const osc_win *win, int origin)
 {
     const int ranks = win->group.size;
 
-    return OSC__ACQUIRE(osc__control_completes(win->control, ranks)[origin]) >=
-           osc__control_posts(win->control, ranks)[origin];
+    return OSC__ACQUIRE(osc__control_completes(win->core->control, ranks)[origin]) >=
+           osc__control_posts(win->core->control, ranks)[origin];
 }
 
 /* The first origin from `from` on that is still awaited, or -1. */
 static inline int osc__awaited_origin(const osc_win *win, int from)
 {
-    int rank = osc__rank_set_next(&win->posted, from);
+    int rank = osc__rank_set_next(&win->sync->posted, from);
 
     while (rank >= 0 && (osc__member_is_dead(win, rank) || osc__has_completed(win, rank)))
-        rank = osc__rank_set_next(&win->posted, rank + 1);
+        rank = osc__rank_set_next(&win->sync->posted, rank + 1);
     return rank;
 }
 
@@ -112,12 +113,12 @@ static inline osc_status osc__end_exposure(osc__call *call, osc_win *win)
 {
     osc_status status = OSC_OK;
 
-    OSC__FOR_EACH_RANK (rank, &win->posted) {
+    OSC__FOR_EACH_RANK (rank, &win->sync->posted) {
         if (!osc__has_completed(win, rank))
             status = osc__worse(status, osc__check_alive(call, win, rank));
-        osc__rank_set_remove(&win->posted, rank);
+        osc__rank_set_remove(&win->sync->posted, rank);
     }
-    win->exposed = false;
+    win->sync->exposed = false;
     return status;
 }
 
@@ -134,7 +135,7 @@ OSC__COLD osc_status osc__give_up_on_origins(osc__call *call, const osc_win *win
 
 static inline osc_status osc__check_exposed(osc__call *call, const osc_win *win)
 {
-    if (win->exposed)
+    if (win->sync->exposed)
         return OSC_OK;
     return OSC__REFUSE(call, OSC_ERR_SYNC, "there is no epoch to wait for: call osc_post first");
 }

@@ -1,39 +1,13 @@
-/* osc/impl/sync/claims.h: the lock of one target, which serves every route.
- *
- * Each rank has a word in which it states its claim, with a ticket. A claim is granted when no
- * conflicting one has an earlier ticket, so grants follow arrival and nobody starves. Since a
- * rank's whole part is its one word, it can give up, or die, at any moment. */
+/* osc/impl/sync/claims.h: decides whether a claim to a lock is granted, and what becomes of a dead
+ * rank's. inline/claim.h has the protocol. */
 #ifndef OSC_IMPL_SYNC_CLAIMS_H
 #define OSC_IMPL_SYNC_CLAIMS_H
 
-#include "osc/impl/state/job.h"
-
-enum {
-    OSC__CLAIMED = 1,
-    OSC__CLAIM_EXCLUSIVE = 2,
-    OSC__CLAIM_HELD = 4,
-    OSC__CLAIM_BY_PROXY = 8, /* the target keeps it for an origin that cannot map the lock */
-    OSC__TICKET = 16
-};
+#include "osc/impl/core/window.h"
+#include "osc/impl/inline/claim.h"
 
 /* Besides the rank of a claim that is in the way. */
 enum { OSC__GRANTED = -1, OSC__POISONED = -2 };
-
-/* Returns the claim. */
-static inline uint64_t osc__claim_enter(osc__control *control, int rank, osc_lock_kind kind,
-                                        bool by_proxy)
-{
-    uint64_t *claim = &osc__control_claims(control)[rank];
-    const uint64_t flags = (uint64_t)(OSC__CLAIMED | (by_proxy ? OSC__CLAIM_BY_PROXY : 0) |
-                                      (kind == OSC_LOCK_EXCLUSIVE ? OSC__CLAIM_EXCLUSIVE : 0));
-
-    /* Until it has its ticket, the claim counts as the earliest. */
-    OSC__POKE(*claim, flags);
-    const uint64_t ticket =
-        __atomic_add_fetch(osc__control_tickets(control), OSC__TICKET, __ATOMIC_SEQ_CST);
-    OSC__RELEASE(*claim, flags | ticket);
-    return flags | ticket;
-}
 
 static inline bool osc__claim_guards_writes(uint64_t claim)
 {
@@ -70,11 +44,6 @@ OSC__COLD int osc__claim_holder(const osc_win *win, osc__control *control, int o
             !osc__member_is_dead(win, rank))
             return rank;
     return obstacle;
-}
-
-static inline void osc__claim_leave(osc__control *control, int rank)
-{
-    OSC__RELEASE(osc__control_claims(control)[rank], 0);
 }
 
 /* The proxy's last act for a dead origin: a writer's claim stays, to poison the lock. */

@@ -2,7 +2,23 @@
 #ifndef OSC_IMPL_SYNC_EPOCH_H
 #define OSC_IMPL_SYNC_EPOCH_H
 
-#include "osc/impl/sync/completion.h"
+#include "osc/impl/stream/origin/completion.h"
+
+/* The program's thread's, but for the last. */
+typedef struct osc__win_sync {
+    bool exposed;
+    osc__rank_set posted;
+    uint64_t fences;
+    bool out_of_step;       /* a fence has timed out */
+    bool has_close_notices; /* set under the job's lock, and read without */
+} osc__win_sync;
+
+/* After this the window can only be freed. */
+static inline void osc__win_fall_out_of_step(osc_win *win)
+{
+    win->sync->out_of_step = true;
+    osc__shut_lock_gate(win);
+}
 
 static inline bool osc__in_fence_epoch(const osc_win *win)
 {
@@ -12,7 +28,7 @@ static inline bool osc__in_fence_epoch(const osc_win *win)
 /* Refuses the call, and says how to end the access epoch that is in its way. */
 OSC__COLD osc_status osc__refuse_in_epoch(osc__call *call, const osc_win *win)
 {
-    if (win->out_of_step)
+    if (win->sync->out_of_step)
         return OSC__REFUSE(call, OSC_ERR_SYNC,
                            "a fence or a free has timed out, so the window can only be freed");
     if (win->access == OSC__LOCKS)
@@ -30,15 +46,15 @@ OSC__COLD osc_status osc__refuse_in_epoch(osc__call *call, const osc_win *win)
 /* Fails if any access epoch is open. */
 static inline osc_status osc__check_no_access(osc__call *call, const osc_win *win)
 {
-    if (!win->out_of_step && (win->access == OSC__NO_ACCESS ||
-                              (win->access == OSC__FENCED && !osc__in_fence_epoch(win))))
+    if (!win->sync->out_of_step && (win->access == OSC__NO_ACCESS ||
+                                    (win->access == OSC__FENCED && !osc__in_fence_epoch(win))))
         return OSC_OK;
     return osc__refuse_in_epoch(call, win);
 }
 
 static inline osc_status osc__check_not_exposed(osc__call *call, const osc_win *win)
 {
-    if (!win->exposed)
+    if (!win->sync->exposed)
         return OSC_OK;
     return OSC__REFUSE(call, OSC_ERR_SYNC, "an epoch of osc_post is open: call osc_wait first");
 }
@@ -50,7 +66,7 @@ static inline osc_status osc__check_access(osc__call *call, const osc_win *win, 
     if (win->access == OSC__FENCED || win->access == OSC__LOCKED_ALL ||
         osc__rank_set_has(&win->reachable, rank))
         return OSC_OK;
-    if (win->out_of_step)
+    if (win->sync->out_of_step)
         return osc__refuse_in_epoch(call, win);
     if (win->access == OSC__STARTED)
         return OSC__REFUSE(call, OSC_ERR_SYNC, "rank %d is not among those given to osc_start",
@@ -92,17 +108,6 @@ static inline osc_status osc__await_post(osc__call *call, osc_win *win, int rank
                                        : OSC_OK;
 }
 
-static inline void osc__open_gates(osc_win *win, int rank)
-{
-    osc__target *target = osc__target_of(win, rank);
-
-    osc__rank_set_add(&win->admitted, rank);
-    if (OSC__CHECKS_MEMORY)
-        return;
-    OSC__POKE(target->direct, target->base);
-    OSC__RELEASE(target->settled, !osc__rank_set_has(&win->busy, rank));
-}
-
 /* Lets the first operation of an epoch through to `rank`, and with it the fast paths. */
 static inline osc_status osc__admit(osc__call *call, osc_win *win, int rank)
 {
@@ -120,10 +125,10 @@ static inline void osc__dismiss(osc__call *call, osc_win *win, int rank)
 
     osc__target_shut(target);
     osc__rank_set_remove(&win->admitted, rank);
-    if (target->channel != NULL) {
+    if (win->members[rank].channel != NULL) {
         osc__hold(call);
-        osc__channel_trim(target->channel);
-        osc__mark_idle_if_so(target->channel);
+        osc__channel_trim(win->members[rank].channel);
+        osc__mark_idle_if_so(win->members[rank].channel);
     }
 }
 

@@ -3,7 +3,7 @@
 #ifndef OSC_IMPL_SYNC_FENCE_H
 #define OSC_IMPL_SYNC_FENCE_H
 
-#include "osc/impl/sync/meeting.h"
+#include "osc/impl/sync/barrier.h"
 
 static inline osc_status osc__fence(osc__call *call, osc_win *win, int mode)
 {
@@ -21,7 +21,7 @@ static inline osc_status osc__fence(osc__call *call, osc_win *win, int mode)
     osc_status met =
         finished == OSC_ERR_TIMEOUT ? finished : osc__check_members(call, &win->group, 0);
     if (met == OSC_OK)
-        met = osc__win_barrier(call, win, OSC__FENCE_FLAGS, ++win->fences);
+        met = osc__win_barrier(call, win, OSC__FENCE_FLAGS, ++win->sync->fences);
     if (met != OSC_OK && met != OSC_ERR_PEER_FAILED)
         osc__win_fall_out_of_step(win);
     osc__end_access(call, win,

@@ -2,6 +2,7 @@
 #ifndef OSC_IMPL_SYNC_FLUSH_H
 #define OSC_IMPL_SYNC_FLUSH_H
 
+#include "osc/impl/inline/flush.h"
 #include "osc/impl/sync/epoch.h"
 
 /* A flush that did not wait may be part of a loop that does. */
@@ -33,6 +34,12 @@ static inline osc_status osc__flush_all(osc__call *call, osc_win *win, osc__flus
     const bool was_settled = OSC__PEEK(win->settled);
     OSC__TRY(osc__finish_all(call, win, how));
     osc__end_flush(call, win, was_settled);
+    return OSC_OK;
+}
+
+static inline osc_status osc__sync(osc__call *call, osc_win *win)
+{
+    osc__poll_in_passing(call, win);
     return OSC_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef OSC_IMPL_SYNC_LOCKS_H
 #define OSC_IMPL_SYNC_LOCKS_H
 
+#include "osc/impl/sync/claims.h"
 #include "osc/impl/sync/epoch.h"
 
 static inline osc__record osc__lock_record(osc_lock_kind kind)
@@ -36,8 +37,8 @@ static inline osc_status osc__defer_lock(osc__call *call, osc_win *win, int rank
     OSC__TRY(osc__gather_barrier(call, win, rank, osc__lock_record(kind), &channel));
     channel->has_withdrawn = false;
     channel->locker = pthread_self();
-    osc__list_join(&call->job->deferred_locks, &channel->deferred_link);
-    OSC__POKE(call->job->has_deferred_locks, true);
+    osc__list_join(&call->job->streams->deferred_locks, &channel->deferred_link);
+    OSC__POKE(call->job->gates.has_deferred_locks, true);
     osc__target_of(win, rank)->claimed = true;
     return OSC_OK;
 }
@@ -48,11 +49,11 @@ static inline osc_status osc__await_deferred_lock(osc__call *call)
 {
     osc__job *job = call->job;
 
-    if (OSC__LIKELY(!OSC__PEEK(job->has_deferred_locks)))
+    if (OSC__LIKELY(!OSC__PEEK(job->gates.has_deferred_locks)))
         return OSC_OK;
     osc__hold(call);
-    OSC__POKE(job->has_deferred_locks, !osc__list_alone(&job->deferred_locks));
-    OSC__FOR_EACH (link, &job->deferred_locks) {
+    OSC__POKE(job->gates.has_deferred_locks, !osc__list_alone(&job->streams->deferred_locks));
+    OSC__FOR_EACH (link, &job->streams->deferred_locks) {
         osc__channel *channel = OSC__ITEM(link, osc__channel, deferred_link);
 
         if (job->settings.options.threads && !pthread_equal(channel->locker, pthread_self()))
@@ -74,13 +75,15 @@ static inline osc_status osc__check_lock(osc__call *call, osc_win *win, int rank
 
     OSC__TRY(osc__check_alive(call, win, rank));
     if (target->control == NULL) {
-        *obstacle = target->channel->served == target->channel->sent ? (int)OSC__GRANTED : rank;
-        return osc__report_refusal(call, target->channel);
+        *obstacle = win->members[rank].channel->served == win->members[rank].channel->sent
+                        ? (int)OSC__GRANTED
+                        : rank;
+        return osc__report_refusal(call, win->members[rank].channel);
     }
     *obstacle = osc__claim_check(win, target->control, win->group.rank);
     if (OSC__LIKELY(*obstacle != OSC__POISONED))
         return OSC_OK;
-    const osc__refusal poisoned = osc__make_refusal(OSC_ERR_PEER_FAILED, 0, 0);
+    const osc__verdict poisoned = {OSC_ERR_PEER_FAILED, 0, 0};
     return osc__explain_refusal(call, &poisoned, rank);
 }
 
@@ -128,7 +131,14 @@ static inline void osc__release_mapped_lock(osc__call *call, osc_win *win, int r
     }
 }
 
-/* Takes back a request, granted or not, under which nothing has been done. Never waits. */
+/* Takes back a request, granted or not, under which nothing has been done. Never waits.
+ *
+ * A mapped origin clears its claim. Any other sends an unlock, which queues at the target behind
+ * the very request that it is to end. So its fragment is flagged, and the target counts such flags
+ * on arrival, out of turn. While the count is not zero a lock record passes without being granted;
+ * the unlock then clears the claim, if one was entered, and lowers the count. A later request lies
+ * behind that unlock, and is judged afresh. The target may have refused the lock before it saw the
+ * flag: `has_withdrawn` has that refusal ignored. */
 static inline void osc__withdraw_lock(osc__call *call, osc_win *win, int rank)
 {
     osc__target *target = osc__target_of(win, rank);
@@ -138,8 +148,8 @@ static inline void osc__withdraw_lock(osc__call *call, osc_win *win, int rank)
         osc__release_mapped_lock(call, win, rank);
     } else if (target->claimed) {
         osc__hold(call);
-        osc__channel_ship(target->channel, &record, OSC__WITHDRAW);
-        target->channel->has_withdrawn = true;
+        osc__channel_ship(win->members[rank].channel, &record, OSC__WITHDRAW);
+        win->members[rank].channel->has_withdrawn = true;
     }
     target->claimed = false;
 }
@@ -149,7 +159,7 @@ static inline osc_status osc__release_lock(osc__call *call, osc_win *win, int ra
 {
     osc__target *target = osc__target_of(win, rank);
     const osc__record record = osc__make_record(OSC__UNLOCK, 0, 0, 0, 0);
-    osc__channel *channel = target->channel;
+    osc__channel *channel = win->members[rank].channel;
 
     if (target->claimed && target->control != NULL) {
         osc__release_mapped_lock(call, win, rank);

@@ -2,8 +2,10 @@
 #ifndef OSC_IMPL_SYNC_NOTIFY_H
 #define OSC_IMPL_SYNC_NOTIFY_H
 
+#include "osc/impl/core/bounds.h"
+#include "osc/impl/core/failures.h"
+#include "osc/impl/inline/flush.h"
 #include "osc/impl/sync/epoch.h"
-#include "osc/impl/team/casualties.h"
 
 /* Nobody knows who was to end such a wait. So it fails once a member is dead and so many seconds
  * have passed, which lets survivors go on notifying each other. */
@@ -11,12 +13,12 @@
 
 static inline osc_status osc__check_counter(osc__call *call, const osc_win *win, int counter)
 {
-    if (counter >= 0 && counter < win->options.notify_counters)
+    if (counter >= 0 && counter < win->core->options.notify_counters)
         return OSC_OK;
     return OSC__REFUSE(call, OSC_ERR_ARG,
                        "there is no counter %d: the window has 0..%d, and the option "
                        "notify_counters gives more",
-                       counter, win->options.notify_counters - 1);
+                       counter, win->core->options.notify_counters - 1);
 }
 
 /* `rank` has been admitted. */
@@ -52,7 +54,7 @@ static inline osc_status osc__notify(osc__call *call, osc_win *win, int rank, in
 
 static inline uint64_t osc__counter(const osc_win *win, int counter)
 {
-    return OSC__ACQUIRE(osc__control_counters(win->control, win->group.size)[counter]);
+    return OSC__ACQUIRE(osc__control_counters(win->core->control, win->group.size)[counter]);
 }
 
 static inline osc_status osc__counter_value(osc__call *call, osc_win *win, int counter,
@@ -84,8 +86,9 @@ static inline osc_status osc__wait_state_begin(osc__wait_state *state, osc__call
         return OSC__REFUSE(call, OSC_ERR_ARG, "`seconds` is not a number");
     state->call = call;
     state->win = win;
-    state->awaited =
-        win->control_is_mapped || call->job->transport.job_has_ucx_rma ? awaited : OSC__A_MESSAGE;
+    state->awaited = win->core->control_is_mapped || call->job->transport.job_has_ucx_rma
+                         ? awaited
+                         : OSC__A_MESSAGE;
     state->has_own_limit = seconds >= 0 && (call->patience < 0 || seconds <= call->patience);
     state->what = what;
     if (state->has_own_limit)
@@ -102,7 +105,7 @@ static inline osc_status osc__wait_state_pause(const osc__wait_state *state)
     osc__call *call = state->call;
     const osc__group *group = &state->win->group;
 
-    if (OSC__UNLIKELY(OSC__PEEK(state->win->has_failed_peer)) &&
+    if (OSC__UNLIKELY(OSC__PEEK(state->win->core->has_failed_peer)) &&
         (group->size == 2 || (call->began != 0 && osc__now() - call->began > OSC__NOTIFIER_GRACE)))
         OSC__TRY(osc__check_members(call, group, group->size == 2 ? 0 : OSC__NOTIFIER_GRACE));
     if (call->patience != 0 && osc__pause_for(call, state->awaited))
@@ -180,14 +183,14 @@ static inline osc_status osc__wait_until(osc__call *call, osc_win *win, size_t d
     if (!osc__element_compares(element))
         return OSC__REFUSE(call, OSC_ERR_TYPE, "`type` must be a predefined integer type");
     const size_t bytes = osc__element_bytes(element);
-    if (win->flavour == OSC__DYNAMIC)
+    if (win->core->flavour == OSC__DYNAMIC)
         osc__hold(call);
     if (!osc__in_range(self, disp, bytes, &offset) || !osc__win_owns_bytes(win, offset, bytes))
         return OSC__REFUSE(
             call, OSC_ERR_RANGE,
             "the %zu bytes at displacement %zu are outside this rank's window of %zu bytes", bytes,
             disp, osc__win_size(win, win->group.rank));
-    const void *at = (const void *)((uintptr_t)win->base + offset);
+    const void *at = (const void *)((uintptr_t)win->core->base + offset);
     const uint64_t wanted = osc__load_ordered(value, element);
     OSC__TRY(
         osc__wait_state_begin(&state, call, win, seconds, OSC__A_PLAIN_STORE, "store the value"));

@@ -11,7 +11,7 @@
 static inline osc_status osc__check_lockable(osc__call *call, const osc_win *win, int mode)
 {
     OSC__TRY(osc__check_mode(call, mode, OSC_MODE_NOCHECK, "OSC_MODE_NOCHECK"));
-    if (!win->options.no_locks)
+    if (!win->core->options.no_locks)
         return OSC_OK;
     return OSC__REFUSE(call, OSC_ERR_SYNC,
                        "the window was made with the promise no_locks: make it without that "
@@ -25,7 +25,7 @@ static inline osc_status osc__take_lock(osc__call *call, osc_win *win, int rank,
     OSC__TRY(osc__await_deferred_lock(call));
     /* After a death the lock may be poisoned, which this call should be the one to say. */
     if (osc__target_of(win, rank)->control == NULL && !win->members[rank].has_rdma &&
-        !OSC__PEEK(win->has_failed_peer))
+        !OSC__PEEK(win->core->has_failed_peer))
         return osc__defer_lock(call, win, rank, kind);
     OSC__TRY(osc__ask_for_lock(call, win, rank, kind));
     const osc_status status = osc__await_lock(call, win, rank, -1, &is_held);

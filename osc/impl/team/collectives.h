@@ -3,7 +3,10 @@
 #ifndef OSC_IMPL_TEAM_COLLECTIVES_H
 #define OSC_IMPL_TEAM_COLLECTIVES_H
 
-#include "osc/impl/team/mail.h"
+#include "osc/impl/core/checks.h"
+#include "osc/impl/datatype/copy.h"
+#include "osc/impl/datatype/handle.h"
+#include "osc/impl/team/messages.h"
 
 enum { OSC__BARRIER, OSC__BROADCAST, OSC__ALLGATHER, OSC__ALLREDUCE };
 
@@ -28,17 +31,17 @@ static inline osc_status osc__collective_begin(osc__collective *collective, osc_
     collective->signature = (uint32_t)osc__mix(osc__mix(osc__mix(1, kind), bytes), detail);
     osc__hold(call);
     OSC__TRY(osc__check_members(call, &team->group, 0));
-    if (team->broken == OSC_OK)
+    if (team->state->broken == OSC_OK)
         return OSC_OK;
     return OSC__REFUSE(call, OSC_ERR_SYNC,
                        "an earlier collective call on this team failed (%s), so it can only be "
                        "freed",
-                       osc_status_string(team->broken));
+                       osc_status_string(team->state->broken));
 }
 
 static inline osc_status osc__collective_end(osc_team *team, osc_status status)
 {
-    team->broken = status;
+    team->state->broken = status;
     return status;
 }
 
@@ -69,7 +72,7 @@ static inline osc_status osc__disseminate(const osc__collective *collective, voi
         OSC__TRY(osc__exchange(collective, osc__rank_plus(group, group->rank, -held), out, from, in,
                                blocks * each));
     }
-    collective->team->run_ahead = 0;
+    collective->team->state->run_ahead = 0;
     return OSC_OK;
 }
 
@@ -115,9 +118,10 @@ static inline osc_status osc__fan_out(const osc__collective *collective, int roo
             osc__only(receives ? osc__rank_plus(group, group->rank, -reached) : -1), buffer,
             bytes));
     }
-    team->run_ahead +=
+    team->state->run_ahead +=
         osc__min(bytes, OSC__UNACKNOWLEDGED_BYTES) + OSC__COLLECTIVE_MESSAGE_OVERHEAD;
-    return team->run_ahead > OSC__MOST_RUN_AHEAD ? osc__disseminate(collective, NULL, 0) : OSC_OK;
+    return team->state->run_ahead > OSC__MOST_RUN_AHEAD ? osc__disseminate(collective, NULL, 0)
+                                                        : OSC_OK;
 }
 
 static inline osc_status osc__broadcast(osc__call *call, osc_team *team, int root, void *data,
@@ -205,33 +209,6 @@ static inline osc_status osc__reduce_in_parts(const osc__collective *collective,
         bytes -= part.bytes;
     }
     return OSC_OK;
-}
-
-/* Lists the operations that `element` does take. */
-OSC__COLD osc_status osc__refuse_op(osc__call *call, unsigned element, unsigned op)
-{
-    char others[160] = "";
-
-    for (unsigned other = 0; other < OSC__OP_END; other++) {
-        const size_t used = strlen(others);
-
-        if (osc__op_applies(element, other))
-            (void)snprintf(others + used, sizeof others - used, "%s%s", used > 0 ? ", " : "",
-                           osc__op_name(other));
-    }
-    return OSC__REFUSE(call, OSC_ERR_OP, "%s is not defined for %s: use another type, or one of %s",
-                       osc__op_name(op), osc__element_name(element), others);
-}
-
-static inline osc_status osc__check_op(osc__call *call, unsigned element, unsigned op)
-{
-    if (op >= OSC__OP_END)
-        return OSC__REFUSE(call, OSC_ERR_OP, "%d is not an osc_op", (int)op);
-    if (element == 0)
-        return OSC__REFUSE(call, OSC_ERR_TYPE,
-                           "the datatype mixes element types, and %s needs one throughout",
-                           osc__op_name(op));
-    return osc__op_applies(element, op) ? OSC_OK : osc__refuse_op(call, element, op);
 }
 
 OSC__ONE_COPY osc_status osc__allreduce(osc__call *call, osc_team *team, const void *mine,

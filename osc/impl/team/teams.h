@@ -7,21 +7,22 @@
 /* A team of no members yet, with room for `capacity`; NULL when memory has run out. */
 static inline osc_team *osc__team_new(osc__job *job, size_t capacity)
 {
-    osc_team *team = (osc_team *)calloc(1, sizeof *team + capacity * sizeof(int));
+    osc__team_state *state = (osc__team_state *)calloc(1, sizeof *state + capacity * sizeof(int));
 
-    if (team == NULL)
+    if (state == NULL)
         return NULL;
-    team->engine = &job->engine;
-    team->job = job;
-    team->group.members = (int *)(void *)(team + 1);
-    osc__list_append(&job->teams, &team->link);
-    return team;
+    state->team.engine = &job->engine;
+    state->team.job = job;
+    state->team.group.members = (int *)(void *)(state + 1);
+    state->team.state = state;
+    osc__list_append(&job->teams->all, &state->link);
+    return &state->team;
 }
 
 static inline void osc__team_delete(osc_team *team)
 {
     if (team != NULL)
-        osc__list_remove(&team->link);
+        osc__list_remove(&team->state->link);
     free(team);
 }
 
@@ -36,7 +37,7 @@ static inline void osc__team_enrol(osc_team *team, int member)
 /* An id that no team has had. The world's is 0, and the top bit marks a provisional one. */
 static inline uint64_t osc__fresh_team_id(osc__job *job)
 {
-    return (uint64_t)job->transport.rank << 32 | ++job->teams_named;
+    return (uint64_t)job->transport.rank << 32 | ++job->teams->named;
 }
 
 typedef struct osc__split_entry {
@@ -62,14 +63,14 @@ static inline void osc__team_select(osc_team *team, const osc__group *parent,
         if (entries[rank].color == color)
             entries[count++] = entries[rank];
     qsort(entries, count, sizeof *entries, osc__split_entry_compare);
-    team->id = entries[0].id;
+    team->state->id = entries[0].id;
     for (size_t i = 0; i < count; i++)
         osc__team_enrol(team, parent->members[entries[i].rank]);
 }
 
 /* Ranks of equal `color` form a team; UINT64_MAX joins none. */
-static inline osc_status osc__team_split(osc__call *call, osc_team *parent, uint64_t color, int key,
-                                         osc_team **out)
+static inline osc_status osc__team_partition(osc__call *call, osc_team *parent, uint64_t color,
+                                             int key, osc_team **out)
 {
     const size_t size = (size_t)parent->group.size;
     osc__split_entry *entries = (osc__split_entry *)calloc(size, sizeof *entries);
@@ -98,31 +99,18 @@ static inline osc_status osc__team_split(osc__call *call, osc_team *parent, uint
     return status;
 }
 
+static inline osc_status osc__team_split(osc__call *call, osc_team *parent, int color, int key,
+                                         osc_team **out)
+{
+    return osc__team_partition(call, parent, color < 0 ? UINT64_MAX : (uint64_t)color, key, out);
+}
+
 static inline osc_status osc__team_split_host(osc__call *call, osc_team *parent, osc_team **out)
 {
     const osc__transport *transport = &call->job->transport;
 
-    return osc__team_split(call, parent, transport->presences[transport->rank].host >> 1, 0, out);
-}
-
-/* Adds the listed ranks to an empty set, which stays empty if the list is bad. */
-static inline osc_status osc__read_ranks(osc__call *call, const osc__group *group, const int *ranks,
-                                         size_t count, osc__rank_set *set)
-{
-    osc_status status = OSC_OK;
-
-    if (ranks == NULL && count > 0)
-        return OSC__REFUSE(call, OSC_ERR_ARG, "`ranks` is NULL, but `count` is %zu", count);
-    for (size_t i = 0; i < count && status == OSC_OK; i++) {
-        status = osc__check_rank(call, group, ranks[i]);
-        if (status == OSC_OK && osc__rank_set_has(set, ranks[i]))
-            status = OSC__REFUSE(call, OSC_ERR_ARG, "rank %d is listed twice", ranks[i]);
-        if (status == OSC_OK)
-            osc__rank_set_add(set, ranks[i]);
-    }
-    if (status != OSC_OK)
-        osc__rank_set_clear(set);
-    return status;
+    return osc__team_partition(call, parent, transport->presences[transport->rank].host >> 1, 0,
+                               out);
 }
 
 static inline osc_status osc__check_founders(osc__call *call, const osc__group *parent,
@@ -153,19 +141,19 @@ static inline osc_status osc__team_found(osc__call *call, osc_team *parent, cons
     osc_team *team = osc__team_new(call->job, count);
     if (team == NULL)
         return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a team of %zu ranks", count);
-    team->id = osc__mix(osc__mix(1, parent->id), tag);
+    team->state->id = osc__mix(osc__mix(1, parent->state->id), tag);
     for (size_t i = 0; i < count; i++) {
         osc__team_enrol(team, parent->group.members[ranks[i]]);
-        team->id = osc__mix(team->id, (uint64_t)ranks[i]);
+        team->state->id = osc__mix(team->state->id, (uint64_t)ranks[i]);
     }
-    team->id |= (uint64_t)1 << 63;
+    team->state->id |= (uint64_t)1 << 63;
     uint64_t id = osc__fresh_team_id(call->job);
     const osc_status status = osc__allreduce(call, team, &id, &id, 1, OSC_UINT64, OSC_MAX);
     if (status != OSC_OK) {
         osc__team_delete(team);
         return status;
     }
-    team->id = id;
+    team->state->id = id;
     *out = team;
     return OSC_OK;
 }
@@ -185,11 +173,43 @@ static inline osc_status osc__team_create(osc__call *call, osc_team *parent, con
 /* Needs no other member, since no id is used again. */
 static inline osc_status osc__team_free(osc__call *call, osc_team *team)
 {
-    if (team == call->job->world)
+    if (team == call->job->teams->world)
         return OSC__REFUSE(call, OSC_ERR_ARG, "the world cannot be freed: call osc_finalize");
     osc__hold(call);
     osc__team_delete(team);
     return OSC_OK;
+}
+
+/* Makes the world. False when memory has run out; the caller closes the layer either way. */
+static inline bool osc__team_layer_open(osc__job *job)
+{
+    const int size = job->transport.size;
+    osc__team_layer *teams =
+        (osc__team_layer *)calloc(1, sizeof *teams + (size_t)size * sizeof(osc__list));
+
+    if (teams == NULL)
+        return false;
+    job->teams = teams;
+    osc__list_init(&teams->all);
+    teams->inboxes = (osc__list *)(void *)(teams + 1);
+    teams->world = osc__team_new(job, (size_t)size);
+    for (int rank = 0; rank < size; rank++) {
+        osc__list_init(&teams->inboxes[rank]);
+        if (teams->world != NULL)
+            osc__team_enrol(teams->world, rank);
+    }
+    return teams->world != NULL;
+}
+
+static inline void osc__team_layer_close(osc__job *job)
+{
+    if (job->teams == NULL)
+        return;
+    for (osc__list *link; (link = osc__list_pop(&job->teams->all)) != NULL;)
+        free(OSC__ITEM(link, osc__team_state, link));
+    for (int rank = 0; rank < job->transport.size; rank++)
+        osc__inbox_clear(&job->teams->inboxes[rank]);
+    free(job->teams);
 }
 
 #endif

@@ -6,8 +6,14 @@
 #ifndef OSC_IMPL_WINDOW_CLOSING_H
 #define OSC_IMPL_WINDOW_CLOSING_H
 
-#include "osc/impl/sync/meeting.h"
+#include "osc/impl/sync/barrier.h"
 #include "osc/impl/window/storage.h"
+
+/* Says that the sender has begun to free the window. */
+typedef struct osc__close_notice {
+    osc__header header;
+    uint32_t sender_window, receiver_rank; /* for an answer from one who has forgotten the window */
+} osc__close_notice;
 
 /* `win` is NULL if it has been freed. False if the message is malformed. */
 static inline bool osc__on_close_notice(osc_win *win, osc__peer *from, const char *message,
@@ -20,9 +26,9 @@ static inline bool osc__on_close_notice(osc_win *win, osc__peer *from, const cha
     memcpy(&theirs, message, sizeof theirs);
     if (win != NULL) {
         win->members[theirs.header.rank].is_closing = true;
-        OSC__POKE(win->has_close_notices, true);
+        OSC__POKE(win->sync->has_close_notices, true);
     }
-    if ((theirs.header.flags & OSC__ANSWER) != 0 && (win == NULL || win->is_closing)) {
+    if ((theirs.header.flags & OSC__ANSWER) != 0 && (win == NULL || win->core->is_closing)) {
         const osc__close_notice answer = {
             {OSC__CLOSE_NOTICE, 0, 0, theirs.sender_window, theirs.receiver_rank}, 0, 0};
         osc__send(from, &answer, sizeof answer, NULL, 0);
@@ -33,7 +39,7 @@ static inline bool osc__on_close_notice(osc_win *win, osc__peer *from, const cha
 static inline void osc__send_close_notices(osc_win *win)
 {
     for (int rank = 0; rank < win->group.size; rank++) {
-        osc__close_notice notice = {osc__header_for(win, rank, OSC__CLOSE_NOTICE), win->id,
+        osc__close_notice notice = {osc__header_for(win, rank, OSC__CLOSE_NOTICE), win->core->id,
                                     (uint32_t)rank};
 
         notice.header.flags = win->members[rank].is_closing ? 0 : OSC__ANSWER;
@@ -46,8 +52,8 @@ static inline void osc__send_close_notices(osc_win *win)
  * use the window. So it serves them until the job ends, though not from the program's memory. */
 OSC__COLD void osc__win_orphan(osc_win *win)
 {
-    win->is_orphan = win->is_closing = true;
-    if (win->flavour == OSC__CREATED)
+    win->storage->is_orphan = win->core->is_closing = true;
+    if (win->core->flavour == OSC__CREATED)
         osc__target_of(win, win->group.rank)->bytes = 0;
     osc__send_close_notices(win);
 }
@@ -76,7 +82,7 @@ static inline osc_status osc__win_close(osc__call *call, osc_win *win)
     const osc_status finished = osc__finish_all(call, win, osc__flush_before_barrier(win));
     if (finished == OSC_ERR_TIMEOUT)
         return finished;
-    win->is_closing = true;
+    win->core->is_closing = true;
     osc_status met = osc__check_members(call, &win->group, 0);
     if (met == OSC_OK)
         met = osc__win_barrier(call, win, OSC__CLOSING_FLAGS, 1);
@@ -89,7 +95,7 @@ static inline osc_status osc__win_close(osc__call *call, osc_win *win)
 
 static inline osc_status osc__win_free(osc__call *call, osc_win *win)
 {
-    if (!win->out_of_step) {
+    if (!win->sync->out_of_step) {
         OSC__TRY(osc__check_no_access(call, win));
         OSC__TRY(osc__check_not_exposed(call, win));
     }

@@ -3,7 +3,7 @@
 #ifndef OSC_IMPL_WINDOW_CREATE_H
 #define OSC_IMPL_WINDOW_CREATE_H
 
-#include "osc/impl/memory/allocate.h"
+#include "osc/impl/core/allocate.h"
 #include "osc/impl/window/closing.h"
 #include "osc/impl/window/routing.h"
 #include "osc/impl/window/shared.h"
@@ -41,16 +41,17 @@ static inline osc_status osc__win_acquire_memory(osc__call *call, osc_win *win,
     if (params->flavour == OSC__SHARED)
         return OSC_OK;
     if (params->flavour == OSC__ALLOCATED) {
-        OSC__TRY(osc__arena_take(&job->arena, params->bytes, &win->memory_extent, &call->cause));
-        base = osc__extent_base(win->memory_extent);
+        OSC__TRY(osc__arena_take(&job->arena, params->bytes, &win->storage->memory_extent,
+                                 &call->cause));
+        base = osc__extent_base(win->storage->memory_extent);
     }
     OSC__TRY(osc__win_add_control(win, base, &call->cause));
     if (!job->transport.job_has_ucx_rma || params->flavour == OSC__DYNAMIC || params->bytes == 0)
         return OSC_OK;
     const int segment = osc__arena_segment_of(&job->arena, base, params->bytes);
     return osc__region_open(&job->transport.worker, base, params->bytes,
-                            segment >= 0 ? &job->arena.segments[segment] : NULL, &win->registration,
-                            &call->cause);
+                            segment >= 0 ? &job->arena.segments[segment] : NULL,
+                            &win->storage->registration, &call->cause);
 }
 
 /* Leaves what it has made in *win and *infos, even when it fails. */
@@ -88,19 +89,18 @@ static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win 
         win->members[rank].window = infos[rank].id;
         win->members[rank].address = infos[rank].address;
     }
-    const osc_status routed = win->flavour == OSC__SHARED
+    const osc_status routed = win->core->flavour == OSC__SHARED
                                   ? osc__share_block(call, team, win, infos)
                                   : osc__choose_routes(call, team, win, infos);
-    if (team->broken != OSC_OK)
+    if (team->state->broken != OSC_OK)
         return routed;
-    win->locks_inline = !OSC__CHECKS_MEMORY && !call->job->settings.options.threads &&
-                        !win->options.no_locks && win->atomicity != OSC__BY_UCX;
+    osc__open_lock_gate(win);
     win->all_direct = true;
     for (int rank = 0; rank < size; rank++)
         win->all_direct &= osc__target_of(win, rank)->control != NULL;
-    osc__list_append(&call->job->windows, &win->link);
+    osc__list_append(&call->job->windows.open, &win->core->link);
     const osc_status agreed = osc__team_agree(call, team, routed);
-    if (routed == OSC_OK && agreed != OSC_OK && team->broken != OSC_OK)
+    if (routed == OSC_OK && agreed != OSC_OK && team->state->broken != OSC_OK)
         osc__win_orphan(win);
     return agreed;
 }
@@ -122,9 +122,9 @@ static inline osc_status osc__win_make(osc__call *call, osc_team *team,
     if (status == OSC_OK) {
         osc__explain_routes(win, infos);
         if (params->flavour == OSC__ALLOCATED || params->flavour == OSC__SHARED)
-            osc__store_pointer(params->base, win->base);
+            osc__store_pointer(params->base, win->core->base);
         *out = win;
-    } else if (win != NULL && !win->is_orphan) {
+    } else if (win != NULL && !win->storage->is_orphan) {
         osc__win_delete(win);
     }
     free(infos);

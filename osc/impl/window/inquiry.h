@@ -2,7 +2,8 @@
 #ifndef OSC_IMPL_WINDOW_INQUIRY_H
 #define OSC_IMPL_WINDOW_INQUIRY_H
 
-#include "osc/impl/job/call.h"
+#include "osc/impl/core/call.h"
+#include "osc/impl/stream/target/apply.h"
 
 static inline osc_status osc__win_query(osc__call *call, osc_win *win, int rank, osc_win_info *info)
 {
@@ -17,17 +18,16 @@ static inline osc_status osc__win_query(osc__call *call, osc_win *win, int rank,
     return OSC_OK;
 }
 
-static inline osc_win_stats osc__win_stats(const osc_win *win)
+static inline osc_status osc__win_stats(osc__call *call, const osc_win *win, osc_win_stats *stats)
 {
-    pthread_mutex_lock(&win->job->lock);
-    const osc_win_stats stats = win->stats;
-    pthread_mutex_unlock(&win->job->lock);
-    return stats;
+    osc__hold(call);
+    *stats = win->stats;
+    return OSC_OK;
 }
 
 static inline osc_status osc__hold_regions(osc__call *call, const osc_win *win)
 {
-    if (win->flavour != OSC__DYNAMIC)
+    if (win->core->flavour != OSC__DYNAMIC)
         return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
                            "the window is not dynamic: make it with osc_win_create_dynamic");
     osc__hold(call);
@@ -37,7 +37,7 @@ static inline osc_status osc__hold_regions(osc__call *call, const osc_win *win)
 static inline osc_status osc__win_attach(osc__call *call, osc_win *win, void *base, size_t bytes)
 {
     OSC__TRY(osc__hold_regions(call, win));
-    return osc__regions_add(&win->regions, base, bytes, &call->cause);
+    return osc__regions_add(&win->core->regions, base, bytes, &call->cause);
 }
 
 /* A transfer that is under way on a detached region is a mistake, but must not go on there. */
@@ -55,7 +55,7 @@ static inline void osc__stop_stray_transfers(osc_win *win)
 static inline osc_status osc__win_detach(osc__call *call, osc_win *win, const void *base)
 {
     OSC__TRY(osc__hold_regions(call, win));
-    OSC__TRY(osc__regions_remove(&win->regions, base, &call->cause));
+    OSC__TRY(osc__regions_remove(&win->core->regions, base, &call->cause));
     osc__stop_stray_transfers(win);
     return OSC_OK;
 }

@@ -3,14 +3,14 @@
 #define OSC_IMPL_WINDOW_ROUTING_H
 
 #include "osc/impl/team/collectives.h"
-#include "osc/impl/window/card.h"
+#include "osc/impl/window/info.h"
 #include "transports/rdma.h"
 
 /* Maps the segment on first use, and keeps it. NULL if it cannot be mapped. */
 static inline char *osc__map_place(osc__job *job, osc__peer *peer, const osc__window_info *info,
                                    const osc__arena_place *place)
 {
-    osc__contact *contact = &job->contacts[peer->rank];
+    osc__window_layer *contact = &job->window_layer[peer->rank];
 
     if (contact->segments == NULL)
         contact->segments =
@@ -32,23 +32,23 @@ static inline const char *osc__bar_to_mapping(const osc_win *win, int rank,
         return "on another host";
     if (!win->job->transport.resources.shared_memory)
         return "UCX_TLS allows no shared memory";
-    if (win->flavour == OSC__DYNAMIC)
+    if (win->core->flavour == OSC__DYNAMIC)
         return "a dynamic window cannot be mapped";
-    if (win->options.use_mapping == OSC_NEVER)
+    if (win->core->options.use_mapping == OSC_NEVER)
         return "use_mapping is never";
     if (info->control.segment_address == 0)
-        return win->flavour == OSC__CREATED ? "the memory is not from osc_alloc"
-                                            : "its UCX_TLS allows no shared memory";
+        return win->core->flavour == OSC__CREATED ? "the memory is not from osc_alloc"
+                                                  : "its UCX_TLS allows no shared memory";
     return NULL;
 }
 
 static inline bool osc__wants_rdma(const osc_win *win, int rank)
 {
     const osc__job *job = win->job;
-    const osc_use use =
-        win->options.use_rdma != OSC_AUTO ? win->options.use_rdma : job->settings.options.use_rdma;
+    const osc_use use = win->core->options.use_rdma != OSC_AUTO ? win->core->options.use_rdma
+                                                                : job->settings.options.use_rdma;
 
-    return job->transport.job_has_ucx_rma && win->flavour != OSC__DYNAMIC &&
+    return job->transport.job_has_ucx_rma && win->core->flavour != OSC__DYNAMIC &&
            (use == OSC_ALWAYS ||
             (use == OSC_AUTO && osc__win_peer(win, rank)->neighbour_index < 0));
 }
@@ -61,7 +61,8 @@ static inline const char *osc__route_reason(osc_win *win, int rank, const osc__w
     if (route == OSC_ROUTE_SELF)
         return "this rank";
     if (route == OSC_ROUTE_MAPPED)
-        return win->flavour == OSC__SHARED ? "a shared window" : "same host, and osc's memory";
+        return win->core->flavour == OSC__SHARED ? "a shared window"
+                                                 : "same host, and osc's memory";
     const char *bar = osc__bar_to_mapping(win, rank, info);
     return bar != NULL ? bar
                        : "UCX could not map the memory: is /dev/shm full, or kernel.shmmni low?";
@@ -83,10 +84,10 @@ static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int ra
             target->route = OSC_ROUTE_MAPPED;
             return OSC_OK;
         }
-        if (win->options.use_mapping == OSC_ALWAYS && osc__peer_turns_out_dead(peer))
+        if (win->core->options.use_mapping == OSC_ALWAYS && osc__peer_turns_out_dead(peer))
             return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d %s", rank, peer->failure_reason);
     }
-    if (win->options.use_mapping == OSC_ALWAYS)
+    if (win->core->options.use_mapping == OSC_ALWAYS)
         return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
                            "use_mapping is always, but rank %d cannot be mapped: %s", rank,
                            osc__route_reason(win, rank, info));
@@ -100,7 +101,7 @@ static inline osc_status osc__choose_atomicity(osc__call *call, osc_team *team, 
 {
     uint8_t uses_rdma = 0;
 
-    if (!win->options.hardware_atomics || !call->job->transport.job_has_ucx_rma)
+    if (!win->core->options.hardware_atomics || !call->job->transport.job_has_ucx_rma)
         return OSC_OK;
     for (int rank = 0; rank < win->group.size; rank++)
         uses_rdma |= osc__target_of(win, rank)->route == OSC_ROUTE_RDMA;
@@ -167,7 +168,7 @@ static inline void osc__explain_routes(osc_win *win, const osc__window_info *inf
     if (win->job->settings.log < OSC__LOG_INFO)
         return;
     (void)snprintf(prefix, sizeof prefix, "osc: rank %d: window %u", win->job->transport.rank,
-                   win->id);
+                   win->core->id);
     osc__print_routes(stderr, prefix, win);
 }
 

@@ -4,7 +4,7 @@
 #define OSC_IMPL_WINDOW_SHARED_H
 
 #include "osc/impl/team/collectives.h"
-#include "osc/impl/window/card.h"
+#include "osc/impl/window/info.h"
 #include "osc/impl/window/storage.h"
 
 static inline size_t osc__shared_head_bytes(const osc_win *win)
@@ -19,7 +19,7 @@ static inline osc_status osc__shared_attach(osc__call *call, osc_win *win, int i
     if ((intptr_t)block == -1)
         return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "cannot map the shared block: %s",
                            strerror(errno));
-    win->shared_block = block;
+    win->storage->shared_block = block;
     return OSC_OK;
 }
 
@@ -46,7 +46,8 @@ static inline osc_status osc__shared_make(osc__call *call, osc_win *win,
 
 static inline void osc__shared_divide(osc_win *win, const osc__window_info *infos)
 {
-    char *control = (char *)win->shared_block, *base = control + osc__shared_head_bytes(win);
+    char *control = (char *)win->storage->shared_block,
+         *base = control + osc__shared_head_bytes(win);
 
     for (int rank = 0; rank < win->group.size; rank++) {
         osc__target *target = osc__target_of(win, rank);
@@ -63,7 +64,7 @@ static inline void osc__shared_divide(osc_win *win, const osc__window_info *info
         base += infos[rank].bytes;
         control += osc__win_control_bytes(win);
     }
-    win->control_is_mapped = true;
+    win->core->control_is_mapped = true;
 }
 
 /* Collective. A failure to attach is this rank's alone. */

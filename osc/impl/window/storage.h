@@ -3,35 +3,41 @@
 #ifndef OSC_IMPL_WINDOW_STORAGE_H
 #define OSC_IMPL_WINDOW_STORAGE_H
 
-#include "osc/impl/message/landing.h"
-#include "osc/impl/message/parking.h"
+#include "osc/impl/stream/layer.h"
+#include "osc/impl/sync/epoch.h"
+#include "osc/impl/window/state.h"
 
 #include <sys/shm.h>
 
-/* NULL for an id whose window has been freed. */
-static inline osc_win *osc__win_with_id(const osc__job *job, uint32_t id)
-{
-    osc_win *win = job->window_by_id[id % OSC__WINDOW_SLOTS];
-
-    return win != NULL && win->id == id ? win : NULL;
-}
+typedef struct osc__win_parts {
+    osc__win_core core;
+    osc__win_sync sync;
+    osc__win_storage storage;
+} osc__win_parts;
 
 /* One block holds the window and its arrays. NULL when memory has run out. */
 static inline osc_win *osc__win_block(const osc__group *group)
 {
     const size_t ranks = (size_t)group->size, words = osc__rank_set_words(group->size);
-    const size_t bytes = osc__round_up(
-        sizeof(osc_win) + ranks * (sizeof(osc__target) + sizeof(osc__member) + sizeof(int)) +
-            4 * words * sizeof(uint64_t),
-        OSC__CACHE_LINE);
+    const size_t bytes =
+        osc__round_up(sizeof(osc_win) + sizeof(osc__win_parts) +
+                          ranks * (sizeof(osc__target) + sizeof(osc__member) + sizeof(int)) +
+                          4 * words * sizeof(uint64_t),
+                      OSC__CACHE_LINE);
     osc_win *win = (osc_win *)aligned_alloc(OSC__CACHE_LINE, bytes);
 
     if (win == NULL)
         return NULL;
     memset(win, 0, bytes);
-    win->members = (osc__member *)(void *)osc__target_of(win, group->size);
+    osc__win_parts *parts = (osc__win_parts *)(void *)osc__target_of(win, group->size);
+
+    win->core = &parts->core;
+    win->sync = &parts->sync;
+    win->storage = &parts->storage;
+    win->members = (osc__member *)(void *)(parts + 1);
+    win->core->win = win;
     uint64_t *next = (uint64_t *)(void *)(win->members + ranks);
-    osc__rank_set *sets[] = {&win->reachable, &win->admitted, &win->busy, &win->posted};
+    osc__rank_set *sets[] = {&win->reachable, &win->admitted, &win->core->busy, &win->sync->posted};
     for (size_t i = 0; i < OSC__LENGTH(sets); i++, next += words) {
         sets[i]->words = next;
         sets[i]->size = group->size;
@@ -46,7 +52,7 @@ static inline osc_status osc__win_new(osc__job *job, const osc__group *group, os
                                       const osc_win_options *options, osc_win **out,
                                       osc__cause *cause)
 {
-    if (job->window_count > OSC__MOST_WINDOWS) /* the job's own is extra */
+    if (job->windows.count > OSC__MOST_WINDOWS) /* the job's own is extra */
         return OSC__FAIL(cause, OSC_ERR_LIMIT, "%d windows are open, which is the limit: free some",
                          OSC__MOST_WINDOWS);
     osc_win *win = osc__win_block(group);
@@ -55,42 +61,44 @@ static inline osc_status osc__win_new(osc__job *job, const osc__group *group, os
                          group->size);
     win->engine = &job->engine;
     win->job = job;
-    win->flavour = flavour;
-    win->options = *options;
+    win->job_gates = &job->gates;
+    win->core->flavour = flavour;
+    win->core->options = *options;
     win->atomicity = options->hardware_atomics ? OSC__BY_CPU : OSC__BY_STRIPES;
-    osc__list_init(&win->link);
+    osc__list_init(&win->core->link);
     for (int rank = 0; rank < group->size; rank++)
         osc__target_of(win, rank)->route = rank == group->rank ? OSC_ROUTE_SELF : OSC_ROUTE_MESSAGE;
-    while (job->window_by_id[job->next_window_id % OSC__WINDOW_SLOTS] != NULL)
-        job->next_window_id++;
-    win->id = job->next_window_id++;
-    job->window_by_id[win->id % OSC__WINDOW_SLOTS] = win;
-    job->window_count++;
+    while (job->windows.by_id[job->windows.next_id % OSC__WINDOW_SLOTS] != NULL)
+        job->windows.next_id++;
+    win->core->id = job->windows.next_id++;
+    job->windows.by_id[win->core->id % OSC__WINDOW_SLOTS] = win;
+    job->windows.count++;
     *out = win;
     return OSC_OK;
 }
 
 static inline size_t osc__win_control_bytes(const osc_win *win)
 {
-    return osc__control_bytes(win->group.size, win->options.notify_counters);
+    return osc__control_bytes(win->group.size, win->core->options.notify_counters);
 }
 
 static inline void osc__win_set_own(osc_win *win, char *base, osc__control *control)
 {
     osc__target *self = osc__target_of(win, win->group.rank);
 
-    win->base = self->base = base;
-    win->control = self->control = control;
+    win->core->base = self->base = base;
+    win->core->control = self->control = control;
 }
 
 /* Gives the window a control block from the arena, and `base` as its memory. */
 static inline osc_status osc__win_add_control(osc_win *win, char *base, osc__cause *cause)
 {
-    const osc_status status =
-        osc__arena_take(&win->job->arena, osc__win_control_bytes(win), &win->control_extent, cause);
+    const osc_status status = osc__arena_take(&win->job->arena, osc__win_control_bytes(win),
+                                              &win->storage->control_extent, cause);
 
     if (status == OSC_OK)
-        osc__win_set_own(win, base, (osc__control *)(void *)osc__extent_base(win->control_extent));
+        osc__win_set_own(win, base,
+                         (osc__control *)(void *)osc__extent_base(win->storage->control_extent));
     return status;
 }
 
@@ -101,22 +109,48 @@ OSC__ONE_COPY void osc__win_delete(osc_win *win)
         return;
     osc__job *job = win->job;
     for (int rank = 0; rank < win->group.size; rank++) {
-        if (osc__target_of(win, rank)->channel != NULL)
-            osc__channel_free(osc__target_of(win, rank)->channel);
+        if (win->members[rank].channel != NULL)
+            osc__channel_free(win->members[rank].channel);
         if (win->members[rank].stream != NULL)
             osc__stream_free(win->members[rank].stream);
         osc__remote_region_close(&win->members[rank].memory);
     }
-    osc__region_close(&job->transport.worker, &win->registration);
-    osc__regions_clear(&win->regions);
-    osc__arena_give(&job->arena, win->memory_extent);
-    osc__arena_give(&job->arena, win->control_extent);
-    if (win->shared_block != NULL)
-        (void)shmdt(win->shared_block);
-    osc__list_remove(&win->link);
-    job->window_by_id[win->id % OSC__WINDOW_SLOTS] = NULL;
-    job->window_count--;
+    osc__region_close(&job->transport.worker, &win->storage->registration);
+    osc__regions_clear(&win->core->regions);
+    osc__arena_give(&job->arena, win->storage->memory_extent);
+    osc__arena_give(&job->arena, win->storage->control_extent);
+    if (win->storage->shared_block != NULL)
+        (void)shmdt(win->storage->shared_block);
+    osc__list_remove(&win->core->link);
+    job->windows.by_id[win->core->id % OSC__WINDOW_SLOTS] = NULL;
+    job->windows.count--;
     free(win);
+}
+
+/* False when memory has run out; the caller closes the layer either way. */
+static inline bool osc__window_layer_open(osc__job *job)
+{
+    job->window_layer =
+        (osc__window_layer *)calloc((size_t)job->transport.size, sizeof(osc__window_layer));
+    job->windows.by_id = (osc_win **)calloc(OSC__WINDOW_SLOTS, sizeof(osc_win *));
+    return job->window_layer != NULL && job->windows.by_id != NULL;
+}
+
+/* Of the program's windows, only orphans are left. */
+static inline void osc__window_layer_close(osc__job *job)
+{
+    OSC__FOR_EACH (link, &job->windows.open)
+        osc__win_delete(osc__win_at(link));
+    osc__win_delete(job->windows.own);
+    for (int rank = 0; rank < job->transport.size && job->window_layer != NULL; rank++) {
+        osc__remote_region *segments = job->window_layer[rank].segments;
+
+        for (size_t i = 0; i < OSC__MOST_SEGMENTS && segments != NULL; i++)
+            osc__remote_region_close(&segments[i]);
+        free(segments);
+    }
+    free(job->window_layer);
+    free(job->windows.by_id);
 }
 
 #endif

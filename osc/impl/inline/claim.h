@@ -1,0 +1,49 @@
+/* osc/impl/inline/claim.h: the lock of one target, which serves every route.
+ *
+ * Each rank has a word in which it states its claim, with a ticket. A claim is granted when no
+ * conflicting one has an earlier ticket, so grants follow arrival and nobody starves. Since a
+ * rank's whole part is its one word, it can give up, or die, at any moment.
+ *
+ * Why two conflicting claims are never both granted: a rank stores its word, then draws a ticket,
+ * then reads the other words. Draws are read-modify-writes of one counter, so they have one order,
+ * and each acquires what was stored before the earlier ones. The rank that draws second therefore
+ * sees the word of the first: with its ticket, which is lower, or still without, which compares
+ * lower too. Either way it waits until that word is cleared, which releases the holder's writes.
+ * The first may see the second without a ticket and wait as well, but only until that ticket is
+ * stored. */
+#ifndef OSC_IMPL_INLINE_CLAIM_H
+#define OSC_IMPL_INLINE_CLAIM_H
+
+#include "osc/base/handles.h"
+#include "osc/impl/inline/control.h"
+
+enum {
+    OSC__CLAIMED = 1,
+    OSC__CLAIM_EXCLUSIVE = 2,
+    OSC__CLAIM_HELD = 4,
+    OSC__CLAIM_BY_PROXY = 8, /* the target keeps it for an origin that cannot map the lock */
+    OSC__TICKET = 16
+};
+
+/* Returns the claim. */
+static inline uint64_t osc__claim_enter(osc__control *control, int rank, osc_lock_kind kind,
+                                        bool by_proxy)
+{
+    uint64_t *claim = &osc__control_claims(control)[rank];
+    const uint64_t flags = (uint64_t)(OSC__CLAIMED | (by_proxy ? OSC__CLAIM_BY_PROXY : 0) |
+                                      (kind == OSC_LOCK_EXCLUSIVE ? OSC__CLAIM_EXCLUSIVE : 0));
+
+    /* Until it has its ticket, the claim counts as the earliest. */
+    OSC__POKE(*claim, flags);
+    const uint64_t ticket =
+        __atomic_add_fetch(osc__control_tickets(control), OSC__TICKET, __ATOMIC_SEQ_CST);
+    OSC__RELEASE(*claim, flags | ticket);
+    return flags | ticket;
+}
+
+static inline void osc__claim_leave(osc__control *control, int rank)
+{
+    OSC__RELEASE(osc__control_claims(control)[rank], 0);
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* osc/impl/runtime/failures.h: what follows from a peer's death, here and for the ranks that have
+ * not noticed it. */
+#ifndef OSC_IMPL_RUNTIME_FAILURES_H
+#define OSC_IMPL_RUNTIME_FAILURES_H
+
+#include "osc/impl/core/wait.h"
+#include "osc/impl/stream/layer.h"
+#include "osc/impl/sync/target.h"
+
+typedef struct osc__failure_notice {
+    uint8_t kind, unused[3];
+    uint32_t rank; /* in the world */
+} osc__failure_notice;
+
+/* The first rank from `distance` after this one that is not known to be lost; maybe this one. */
+static inline osc__peer *osc__next_living(osc__transport *transport, long long distance)
+{
+    osc__peer *peer = &transport->peers[(transport->rank + distance) % transport->size];
+
+    while (peer->broken && peer->rank != transport->rank)
+        peer = &transport->peers[(peer->rank + 1) % transport->size];
+    return peer;
+}
+
+/* Beyond its host, a rank watches only those that it talks to. So word of a death is passed round,
+ * and each rank that hears it looks for itself: a rumour cannot kill. */
+static inline void osc__announce_failure(osc__job *job, int rank)
+{
+    osc__transport *transport = &job->transport;
+    const osc__failure_notice notice = {OSC__FAILURE_NOTICE, {0, 0, 0}, (uint32_t)rank};
+
+    if (job->announced[rank] || job->is_ending || transport->neighbours == transport->size)
+        return;
+    job->announced[rank] = true;
+    for (long long distance = 1; distance < transport->size; distance *= 2) {
+        osc__peer *peer = osc__next_living(transport, distance);
+
+        if (peer->rank != transport->rank && peer->rank != rank)
+            osc__send(peer, &notice, sizeof notice, NULL, 0);
+    }
+}
+
+/* False if the message is malformed. */
+static inline bool osc__on_failure_notice(osc__job *job, const char *message, size_t bytes)
+{
+    osc__failure_notice notice;
+
+    if (bytes != sizeof notice)
+        return false;
+    memcpy(&notice, message, sizeof notice);
+    if (notice.rank >= (uint32_t)job->transport.size)
+        return false;
+    osc__peer_watch(&job->transport.peers[notice.rank]);
+    osc__announce_failure(job, (int)notice.rank);
+    return true;
+}
+
+static inline void osc__win_lose(osc_win *win, const osc__peer *peer)
+{
+    for (int rank = 0; rank < win->group.size; rank++) {
+        const osc__member *member = &win->members[rank];
+
+        if (win->group.members[rank] != peer->rank)
+            continue;
+        osc__shut_gates_for_failure(win, rank);
+        if (member->channel != NULL)
+            osc__channel_abandon(member->channel);
+        if (member->stream != NULL)
+            osc__stream_abandon(member->stream);
+    }
+}
+
+static inline void osc__on_death(void *context, osc__peer *peer)
+{
+    osc__job *job = (osc__job *)context;
+
+    OSC__POKE(job->deaths, job->deaths + 1);
+    OSC__FOR_EACH (link, &job->windows.open)
+        osc__win_lose(osc__win_at(link), peer);
+    if (job->windows.own != NULL)
+        osc__win_lose(job->windows.own, peer);
+    osc__announce_failure(job, peer->rank);
+    if (!job->is_ending) /* so that every rank still has a watcher */
+        osc__peer_watch(osc__next_living(&job->transport, 1));
+}
+
+/* A program may wait by asking, so this polls. */
+static inline osc_status osc__rank_failed(osc__call *call, const osc_team *team, int rank,
+                                          bool *failed)
+{
+    osc__peer *peer = osc__group_peer(team->job, &team->group, rank);
+
+    osc__poll_once(call);
+    osc__peer_watch(peer);
+    *failed = osc__peer_is_dead(peer);
+    return OSC_OK;
+}
+
+#endif

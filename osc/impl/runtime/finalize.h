@@ -1,0 +1,95 @@
+/* osc/impl/runtime/finalize.h: ends the job. It needs nothing of the launcher, which may have lost
+ * a rank. */
+#ifndef OSC_IMPL_RUNTIME_FINALIZE_H
+#define OSC_IMPL_RUNTIME_FINALIZE_H
+
+#include "osc/impl/runtime/storage.h"
+#include "osc/impl/sync/active.h"
+#include "osc/impl/sync/passive.h"
+#include "osc/impl/window/closing.h"
+
+/* Seconds to stay for the others once nothing depends on it but their peace of mind. */
+#define OSC__PARTING_PATIENCE 2.0
+
+/* Ends the epochs on which another rank may be waiting. Fails only by timing out. */
+static inline osc_status osc__release_window(osc__call *call, osc_win *win)
+{
+    if (win->access == OSC__STARTED) {
+        OSC__FOR_EACH_RANK (rank, &win->reachable)
+            if (osc__announce_completion(call, win, rank) == OSC_ERR_TIMEOUT)
+                return OSC_ERR_TIMEOUT;
+        return OSC_OK;
+    }
+    return osc__release_all_locks(call, win);
+}
+
+static inline osc_status osc__free_open_windows(osc__call *call)
+{
+    osc__job *job = call->job;
+    osc_status status = OSC_OK;
+
+    OSC__FOR_EACH (link, &job->windows.open)
+        OSC__TRY(osc__release_window(call, osc__win_at(link)));
+    OSC__FOR_EACH (link, &job->windows.open) {
+        osc_win *win = osc__win_at(link);
+
+        if (win->storage->is_orphan)
+            continue;
+        status = osc__worse(status, osc__win_close(call, win));
+        if (status == OSC_ERR_TIMEOUT)
+            return status;
+        if (job->settings.log >= OSC__LOG_WARN)
+            (void)fprintf(stderr,
+                          "osc: rank %d: osc_finalize: warning: window %u was left open; free it "
+                          "with osc_win_free\n",
+                          job->transport.rank, win->core->id);
+        osc__win_delete(win);
+    }
+    return status;
+}
+
+/* A rank that left at once would look dead to those still closing. So all meet once more, and what
+ * goes wrong from here on is no failure. */
+static inline void osc__take_leave(osc__call *call)
+{
+    osc__job *job = call->job;
+
+    job->is_ending = true;
+    call->patience = OSC__PARTING_PATIENCE;
+    call->began = 0;
+    if (osc__win_barrier(call, job->windows.own, OSC__FENCE_FLAGS, 1) == OSC_ERR_PEER_FAILED) {
+        osc__send_close_notices(job->windows.own);
+        (void)osc__await_close_notices(call, job->windows.own);
+    }
+}
+
+static inline osc_status osc__wind_down(osc__call *call)
+{
+    osc__hold(call);
+    const osc_status freed = osc__free_open_windows(call);
+    if (freed == OSC_ERR_TIMEOUT)
+        return freed;
+    const osc_status closed = osc__win_close(call, call->job->windows.own);
+    if (closed == OSC_OK) {
+        const osc__cause cause = call->cause;
+
+        osc__take_leave(call);
+        call->cause = cause;
+    }
+    return osc__worse(freed, closed);
+}
+
+/* It leaves the call itself, while there is a job to report to. */
+OSC__COLD osc_status osc__finalize(osc__call *call, osc_team *world)
+{
+    if (world != call->job->teams->world)
+        return OSC__REFUSE(call, OSC_ERR_ARG, "this team is not the world: call osc_team_free");
+    const osc_status status = osc__leave(call, osc__wind_down(call));
+
+    call->is_quiet = true;
+    if (status != OSC_ERR_TIMEOUT)
+        osc__job_delete(call->job);
+    return status;
+}
+
+#endif
