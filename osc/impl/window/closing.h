@@ -89,6 +89,8 @@ static inline osc_status osc__win_close(osc__call *call, osc_win *win)
     if (met != OSC_OK && met != OSC_ERR_TIMEOUT) {
         osc__send_close_notices(win);
         OSC__TRY(osc__await_close_notices(call, win));
+        /* Another member may have seen a death first. By now this rank can name it too. */
+        met = osc__worse(met, osc__check_members(call, &win->group, 0));
     }
     return osc__worse(finished, met);
 }
