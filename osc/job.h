@@ -8,21 +8,21 @@
 /* Joins the other ranks, and gives the team of them all. Collective: when one rank fails, all fail.
  * `options` may be NULL. Only a file that makes this call compiles osc's engine, which takes some
  * seconds; the handles then work in any file or shared library. */
-static inline osc_status osc_init(const osc_options *options, osc_team **world)
+OSC__API osc_status osc_init(const osc_options *options, osc_team **world)
 {
     return osc__init(options, osc__add_tools, world);
 }
 
 /* Collective. Warns of each window left open and frees it, and frees every team and all memory from
  * osc_alloc. It does so even when it reports a dead peer; after OSC_ERR_TIMEOUT, call it again. */
-static inline osc_status osc_finalize(osc_team *world)
+OSC__API osc_status osc_finalize(osc_team *world)
 {
     return OSC__TO_ENGINE(world, finalize, world);
 }
 
 /* Sends what is buffered and serves what has arrived, for the whole job. Without the progress
  * thread, a rank that computes must call this now and then. */
-static inline osc_status osc_progress(osc_team *team)
+OSC__API osc_status osc_progress(osc_team *team)
 {
     return OSC__TO_ENGINE(team, progress, team);
 }

@@ -11,15 +11,15 @@
 #include <limits.h>
 
 /* Makes any typed operation on `remote` a notifying one. */
-static inline osc_remote_buffer osc_notifying(osc_remote_buffer remote, int counter)
+OSC__API osc_remote_buffer osc_notifying(osc_remote_buffer remote, int counter)
 {
     remote.notify = counter >= 0 && counter < INT_MAX ? counter + 1 : counter;
     return remote;
 }
 
 /* osc_put, notifying. */
-static inline osc_status osc_put_notify(osc_win *win, int rank, size_t disp, const void *from,
-                                        size_t bytes, int counter)
+OSC__API osc_status osc_put_notify(osc_win *win, int rank, size_t disp, const void *from,
+                                   size_t bytes, int counter)
 {
     const osc_local_buffer source = osc_local(from, bytes, OSC_BYTE);
 
@@ -30,13 +30,13 @@ static inline osc_status osc_put_notify(osc_win *win, int rank, size_t disp, con
 
 /* Adds one to a counter of `rank` after all earlier operations on it have taken effect. Needs an
  * access epoch. */
-static inline osc_status osc_notify(osc_win *win, int rank, int counter)
+OSC__API osc_status osc_notify(osc_win *win, int rank, int counter)
 {
     return OSC__TO_ENGINE(win, notify, win, rank, counter);
 }
 
 /* Reads one of this rank's counters. Like the calls below, it needs no epoch. */
-static inline osc_status osc_counter_value(osc_win *win, int counter, uint64_t *value)
+OSC__API osc_status osc_counter_value(osc_win *win, int counter, uint64_t *value)
 {
     return OSC__TO_ENGINE(win, counter_value, win, counter, value);
 }
@@ -45,8 +45,7 @@ static inline osc_status osc_counter_value(osc_win *win, int counter, uint64_t *
  * Running out of them is a result, not a failure: it returns OSC_ERR_TIMEOUT and does not call
  * on_error. While any member of the window is dead, a wait gives OSC_ERR_PEER_FAILED after two
  * seconds; it can be repeated. */
-static inline osc_status osc_counter_wait(osc_win *win, int counter, uint64_t at_least,
-                                          double seconds)
+OSC__API osc_status osc_counter_wait(osc_win *win, int counter, uint64_t at_least, double seconds)
 {
     const osc__counter_goal goal = {&counter, &at_least, 1};
     size_t index;
@@ -55,9 +54,9 @@ static inline osc_status osc_counter_wait(osc_win *win, int counter, uint64_t at
 }
 
 /* The same for any of several counters. *index is the first that has reached its goal. */
-static inline osc_status osc_counter_wait_any(osc_win *win, const int *counters,
-                                              const uint64_t *at_least, size_t count,
-                                              double seconds, size_t *index)
+OSC__API osc_status osc_counter_wait_any(osc_win *win, const int *counters,
+                                         const uint64_t *at_least, size_t count, double seconds,
+                                         size_t *index)
 {
     const osc__counter_goal goal = {counters, at_least, count};
 
@@ -65,8 +64,8 @@ static inline osc_status osc_counter_wait_any(osc_win *win, const int *counters,
 }
 
 /* Waits in the same way until an integer in this rank's own window compares so with *value. */
-static inline osc_status osc_wait_until(osc_win *win, size_t disp, osc_type type,
-                                        osc_compare compare, const void *value, double seconds)
+OSC__API osc_status osc_wait_until(osc_win *win, size_t disp, osc_type type, osc_compare compare,
+                                   const void *value, double seconds)
 {
     return OSC__TO_ENGINE(win, wait_until, win, disp, type, compare, value, seconds);
 }

@@ -9,7 +9,6 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
 #include "osc/errors.h"
-#include "osc/job.h"
 #include "osc/notify.h"
 #include "osc/report.h"
 #include "osc/rma.h"
@@ -19,6 +18,9 @@
 #include "osc/typed.h"
 #include "osc/version.h"
 #include "osc/window.h"
+
+/* Last, as it brings the engine. */
+#include "osc/job.h"
 #pragma GCC diagnostic pop
 
 #endif

@@ -6,7 +6,7 @@
 
 /* Whether OSC_MPI_REPORT says yes, in any of its spellings. A bad value is false here, and an error
  * in osc_init. */
-static inline bool osc_mpi_report_wanted(void)
+OSC__API bool osc_mpi_report_wanted(void)
 {
     return osc__mpi_report_wanted();
 }

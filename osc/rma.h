@@ -13,7 +13,8 @@
 #include "osc/impl/inline/operations.h"
 
 /* Copies `bytes` bytes into the window. */
-OSC__INLINE osc_status osc_put(osc_win *win, int rank, size_t disp, const void *from, size_t bytes)
+OSC__API_INLINE osc_status osc_put(osc_win *win, int rank, size_t disp, const void *from,
+                                   size_t bytes)
 {
     if (osc__try_copy(win, rank, disp, OSC__PUT, from, NULL, bytes))
         return OSC_OK;
@@ -22,7 +23,7 @@ OSC__INLINE osc_status osc_put(osc_win *win, int rank, size_t disp, const void *
 }
 
 /* Copies `bytes` bytes out of the window. */
-OSC__INLINE osc_status osc_get(osc_win *win, int rank, size_t disp, void *to, size_t bytes)
+OSC__API_INLINE osc_status osc_get(osc_win *win, int rank, size_t disp, void *to, size_t bytes)
 {
     if (osc__try_copy(win, rank, disp, OSC__GET, NULL, to, bytes))
         return OSC_OK;
@@ -31,8 +32,8 @@ OSC__INLINE osc_status osc_get(osc_win *win, int rank, size_t disp, void *to, si
 }
 
 /* Combines `count` elements with those in the window. */
-OSC__INLINE osc_status osc_accumulate(osc_win *win, int rank, size_t disp, const void *from,
-                                      size_t count, osc_type type, osc_op op)
+OSC__API_INLINE osc_status osc_accumulate(osc_win *win, int rank, size_t disp, const void *from,
+                                          size_t count, osc_type type, osc_op op)
 {
     if (osc__try_accumulate(win, rank, disp, OSC__ACCUMULATE, count, type, op, from, NULL, NULL))
         return OSC_OK;
@@ -41,8 +42,8 @@ OSC__INLINE osc_status osc_accumulate(osc_win *win, int rank, size_t disp, const
 }
 
 /* The same, and fetches what the elements were. OSC_NO_OP ignores `from`: it is an atomic read. */
-OSC__INLINE osc_status osc_get_accumulate(osc_win *win, int rank, size_t disp, const void *from,
-                                          void *old, size_t count, osc_type type, osc_op op)
+OSC__API_INLINE osc_status osc_get_accumulate(osc_win *win, int rank, size_t disp, const void *from,
+                                              void *old, size_t count, osc_type type, osc_op op)
 {
     if (osc__try_accumulate(win, rank, disp, OSC__FETCH, count, type, op, from, NULL, old))
         return OSC_OK;
@@ -51,8 +52,8 @@ OSC__INLINE osc_status osc_get_accumulate(osc_win *win, int rank, size_t disp, c
 }
 
 /* osc_get_accumulate of one element. */
-OSC__INLINE osc_status osc_fetch_and_op(osc_win *win, int rank, size_t disp, const void *value,
-                                        void *old, osc_type type, osc_op op)
+OSC__API_INLINE osc_status osc_fetch_and_op(osc_win *win, int rank, size_t disp, const void *value,
+                                            void *old, osc_type type, osc_op op)
 {
     if (osc__try_accumulate(win, rank, disp, OSC__FETCH, 1, type, op, value, NULL, old))
         return OSC_OK;
@@ -61,9 +62,9 @@ OSC__INLINE osc_status osc_fetch_and_op(osc_win *win, int rank, size_t disp, con
 }
 
 /* Fetches an integer, a bool or a byte, and replaces it by *desired if it equals *expected. */
-OSC__INLINE osc_status osc_compare_and_swap(osc_win *win, int rank, size_t disp,
-                                            const void *expected, const void *desired, void *old,
-                                            osc_type type)
+OSC__API_INLINE osc_status osc_compare_and_swap(osc_win *win, int rank, size_t disp,
+                                                const void *expected, const void *desired,
+                                                void *old, osc_type type)
 {
     if (osc__try_accumulate(win, rank, disp, OSC__COMPARE_SWAP, 1, type, OSC_REPLACE, expected,
                             desired, old))

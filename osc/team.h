@@ -6,19 +6,19 @@
 #include "osc/impl/inline/handles.h"
 
 /* This rank's number in the team, from 0; -1 if `team` is NULL. */
-static inline int osc_rank(const osc_team *team)
+OSC__API int osc_rank(const osc_team *team)
 {
     return team != NULL ? team->group.rank : -1;
 }
 
 /* The number of ranks in the team; 0 if `team` is NULL. */
-static inline int osc_size(const osc_team *team)
+OSC__API int osc_size(const osc_team *team)
 {
     return team != NULL ? team->group.size : 0;
 }
 
 /* Whether `rank` is known to have died or become unreachable. False for no such rank. */
-static inline bool osc_rank_failed(const osc_team *team, int rank)
+OSC__API bool osc_rank_failed(const osc_team *team, int rank)
 {
     bool failed = false;
 
@@ -29,13 +29,13 @@ static inline bool osc_rank_failed(const osc_team *team, int rank)
 
 /* Collective. Ranks that give the same `color` form a team, ordered by `key` and then by their rank
  * in `parent`. A negative color gives *team == NULL. */
-static inline osc_status osc_team_split(osc_team *parent, int color, int key, osc_team **team)
+OSC__API osc_status osc_team_split(osc_team *parent, int color, int key, osc_team **team)
 {
     return OSC__TO_ENGINE(parent, team_split, parent, color, key, team);
 }
 
 /* Collective. Ranks that can share memory form a team, in the order of `parent`. */
-static inline osc_status osc_team_split_host(osc_team *parent, osc_team **team)
+OSC__API osc_status osc_team_split_host(osc_team *parent, osc_team **team)
 {
     return OSC__TO_ENGINE(parent, team_split_host, parent, team);
 }
@@ -43,41 +43,40 @@ static inline osc_status osc_team_split_host(osc_team *parent, osc_team **team)
 /* Makes a team of the listed ranks of `parent`, in that order. Collective over them alone, so it
  * works when other ranks have died. They give the same tag; calls that may overlap in time and
  * members use different tags. */
-static inline osc_status osc_team_create(osc_team *parent, const int *ranks, size_t count,
-                                         uint64_t tag, osc_team **team)
+OSC__API osc_status osc_team_create(osc_team *parent, const int *ranks, size_t count, uint64_t tag,
+                                    osc_team **team)
 {
     return OSC__TO_ENGINE(parent, team_create, parent, ranks, count, tag, team);
 }
 
 /* Frees a team other than the world, without waiting for its members. Its windows stay usable. */
-static inline osc_status osc_team_free(osc_team *team)
+OSC__API osc_status osc_team_free(osc_team *team)
 {
     return OSC__TO_ENGINE(team, team_free, team);
 }
 
 /* Returns once every member has called it. Completes no one-sided operation. */
-static inline osc_status osc_barrier(osc_team *team)
+OSC__API osc_status osc_barrier(osc_team *team)
 {
     return OSC__TO_ENGINE(team, barrier, team);
 }
 
 /* Copies `data` from `root` to every other member. */
-static inline osc_status osc_broadcast(osc_team *team, int root, void *data, size_t bytes)
+OSC__API osc_status osc_broadcast(osc_team *team, int root, void *data, size_t bytes)
 {
     return OSC__TO_ENGINE(team, broadcast, team, root, data, bytes);
 }
 
 /* Fills `all` with every member's `mine`, in rank order. `mine` may lie in `all`. */
-static inline osc_status osc_allgather(osc_team *team, const void *mine, void *all,
-                                       size_t bytes_each)
+OSC__API osc_status osc_allgather(osc_team *team, const void *mine, void *all, size_t bytes_each)
 {
     return OSC__TO_ENGINE(team, allgather, team, mine, all, bytes_each);
 }
 
 /* Combines the members' elements, and gives each member the same bits. `result` may be `mine`.
  * OSC_REPLACE and OSC_NO_OP are OSC_ERR_OP. */
-static inline osc_status osc_allreduce(osc_team *team, const void *mine, void *result, size_t count,
-                                       osc_type type, osc_op op)
+OSC__API osc_status osc_allreduce(osc_team *team, const void *mine, void *result, size_t count,
+                                  osc_type type, osc_op op)
 {
     return OSC__TO_ENGINE(team, allreduce, team, mine, result, count, type, (unsigned)op);
 }

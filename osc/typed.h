@@ -9,14 +9,14 @@
 #include "osc/impl/inline/operations.h"
 
 /* `count` elements of `type` at `base`. */
-static inline osc_local_buffer osc_local(const void *base, size_t count, osc_type type)
+OSC__API osc_local_buffer osc_local(const void *base, size_t count, osc_type type)
 {
     const osc_local_buffer buffer = {(void *)(uintptr_t)base, count, type};
     return buffer;
 }
 
 /* `count` elements of `type`, `disp` displacement units into the window of `rank`. */
-static inline osc_remote_buffer osc_remote(int rank, size_t disp, size_t count, osc_type type)
+OSC__API osc_remote_buffer osc_remote(int rank, size_t disp, size_t count, osc_type type)
 {
     const osc_remote_buffer buffer = {rank, 0, disp, count, type};
     return buffer;
@@ -32,37 +32,36 @@ static inline osc_status osc__operate_typed(const char *name, osc_win *win, unsi
 }
 
 /* Copies the data of `from` into the window. */
-static inline osc_status osc_put_typed(osc_win *win, osc_remote_buffer to, osc_local_buffer from,
-                                       osc_request **request)
+OSC__API osc_status osc_put_typed(osc_win *win, osc_remote_buffer to, osc_local_buffer from,
+                                  osc_request **request)
 {
     return osc__operate_typed(__func__, win, OSC__PUT, OSC_REPLACE, to, from, from, request);
 }
 
 /* Copies the data of `from` out of the window. */
-static inline osc_status osc_get_typed(osc_win *win, osc_remote_buffer from, osc_local_buffer to,
-                                       osc_request **request)
+OSC__API osc_status osc_get_typed(osc_win *win, osc_remote_buffer from, osc_local_buffer to,
+                                  osc_request **request)
 {
     return osc__operate_typed(__func__, win, OSC__GET, OSC_NO_OP, from, to, to, request);
 }
 
 /* Combines the elements of `from` with those of `to`. */
-static inline osc_status osc_accumulate_typed(osc_win *win, osc_remote_buffer to,
-                                              osc_local_buffer from, osc_op op,
-                                              osc_request **request)
+OSC__API osc_status osc_accumulate_typed(osc_win *win, osc_remote_buffer to, osc_local_buffer from,
+                                         osc_op op, osc_request **request)
 {
     return osc__operate_typed(__func__, win, OSC__ACCUMULATE, op, to, from, from, request);
 }
 
 /* The same, and fetches all that `to` held into `old`. OSC_NO_OP ignores `from`. */
-static inline osc_status osc_get_accumulate_typed(osc_win *win, osc_remote_buffer to,
-                                                  osc_local_buffer from, osc_local_buffer old,
-                                                  osc_op op, osc_request **request)
+OSC__API osc_status osc_get_accumulate_typed(osc_win *win, osc_remote_buffer to,
+                                             osc_local_buffer from, osc_local_buffer old, osc_op op,
+                                             osc_request **request)
 {
     return osc__operate_typed(__func__, win, OSC__FETCH, op, to, from, old, request);
 }
 
 /* Says whether the request is complete, and if so frees it and sets *request to NULL. */
-static inline osc_status osc_request_test(osc_request **request, bool *done)
+OSC__API osc_status osc_request_test(osc_request **request, bool *done)
 {
     if (request == NULL || done == NULL)
         return osc__refuse_null(__func__, "`request` or `done` is NULL");
@@ -88,7 +87,7 @@ static inline osc_status osc__wait_for_any(const char *name, osc_request **reque
 }
 
 /* Waits until the request is complete, frees it, and sets *request to NULL. */
-static inline osc_status osc_request_wait(osc_request **request)
+OSC__API osc_status osc_request_wait(osc_request **request)
 {
     size_t index;
 
@@ -96,7 +95,7 @@ static inline osc_status osc_request_wait(osc_request **request)
 }
 
 /* Waits for each of the requests, and returns the first failure. Only a timeout stops it. */
-static inline osc_status osc_request_wait_all(osc_request **requests, size_t count)
+OSC__API osc_status osc_request_wait_all(osc_request **requests, size_t count)
 {
     osc_status first_failure = OSC_OK;
     size_t index;
@@ -116,7 +115,7 @@ static inline osc_status osc_request_wait_all(osc_request **requests, size_t cou
 
 /* Waits for one of the requests, and gives its index. Skips NULL handles; *index == count when all
  * are NULL. */
-static inline osc_status osc_request_wait_any(osc_request **requests, size_t count, size_t *index)
+OSC__API osc_status osc_request_wait_any(osc_request **requests, size_t count, size_t *index)
 {
     return osc__wait_for_any(__func__, requests, count, index);
 }

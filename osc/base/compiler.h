@@ -9,6 +9,12 @@
 /* For fast paths, which fold to a few instructions only when they see their arguments. */
 #define OSC__INLINE static inline __attribute__((always_inline))
 #define OSC__COLD static inline __attribute__((cold))
+/* The linkage of the public calls. The compiled library defines both as nothing, to export them. */
+#ifndef OSC__API
+#define OSC__API static inline
+#define OSC__API_INLINE OSC__INLINE
+#endif
+
 /* For a long function with many callers, whose copies would slow every build. Without optimisation
  * gcc emits each static function that is not inline, used or not. */
 #ifdef __OPTIMIZE__

@@ -5,8 +5,8 @@
 #include "osc/base/compiler.h"
 #include "osc/base/status.h"
 
-/* Lets a program that already has a runtime introduce the ranks to each other. Only osc_init and
- * osc_finalize call it. */
+/* Lets a program that already has a runtime introduce the ranks to each other. Only osc_init calls
+ * it. */
 typedef struct osc_bootstrap {
     int rank, size;
     osc_status (*allgather)(void *context, const void *mine, void *all, size_t bytes_each);
@@ -31,6 +31,8 @@ typedef struct osc_options {
     void (*on_error)(void *context, osc_status status, const char *message);
     void (*on_idle)(void *context);
     void *context;
+    /* Asked whenever on_idle would be called. True makes the call give up, as after a timeout. */
+    bool (*interrupted)(void *context);
 } osc_options;
 
 /* Ranks must agree on the last three fields; the others steer each origin's own operations. */

@@ -2,6 +2,8 @@
 #ifndef OSC_BASE_STATUS_H
 #define OSC_BASE_STATUS_H
 
+#include "osc/base/compiler.h"
+
 /* A call that fails with one of the first nine errors changed nothing (but see dynamic windows).
  * After OSC_ERR_PEER_FAILED the call's buffers are free, and a closing call has closed its epoch.
  * After OSC_ERR_TIMEOUT buffers stay with their operations. A flush, a wait, osc_complete or an
@@ -27,7 +29,7 @@ typedef enum osc_status {
 } osc_status;
 
 /* A short phrase for `status`, in static storage. */
-static inline const char *osc_status_string(osc_status status)
+OSC__API const char *osc_status_string(osc_status status)
 {
     static const char *const phrases[] = {
         "success",

@@ -71,7 +71,7 @@ def function(header: str, signature: str, comment: str | None) -> Iterator[str]:
         return
     if comment is None:
         raise HeaderError(f"{header}: {name} needs a comment, for {PAGE}")
-    lines = [re.sub(r"^(static inline|OSC__INLINE) ", "", head) + "("]
+    lines = [re.sub(r"^OSC__API(_INLINE)? ", "", head) + "("]
     indent = " " * len(lines[0])
     for parameter in re.findall(r"\S[^,]*,?", parameters + ";"):
         if lines[-1].endswith("("):

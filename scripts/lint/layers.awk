@@ -5,7 +5,7 @@ function layer_of(path) {
         return "ucx"
     if (path == "mpi.h" || path == "osc/osc.h")
         return path
-    if (path == "osc/job.h" || path == "transports/ucx.h")
+    if (path == "osc/job.h" || path == "osc/osc.hpp" || path == "transports/ucx.h")
         return path
     if (match(path, /^osc\/impl\/[a-z]+\//) || match(path, /^(osc\/base|tools\/oscrun)\//) ||
         match(path, /^(osc|transports|tools|mpi|examples|benchmarks|test)\//))
@@ -34,10 +34,11 @@ BEGIN {
     }
     may_include["osc/job.h"] = below
     may_include["osc/osc.h"] = "osc osc/job.h"
+    may_include["osc/osc.hpp"] = "osc/osc.h"
     may_include["tools"] = below " osc osc/job.h osc/osc.h"
     may_include["tools/oscrun"] = "osc/base"
     may_include["mpi"] = "osc/osc.h mpi.h"
-    may_include["examples"] = "osc/osc.h mpi.h"
+    may_include["examples"] = "osc/osc.h osc/osc.hpp mpi.h"
     may_include["benchmarks"] = "osc/osc.h mpi.h"
 }
 

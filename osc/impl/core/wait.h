@@ -40,6 +40,8 @@ static inline void osc__run_on_idle(osc__call *call)
 
     if (options->on_idle != NULL)
         options->on_idle(options->context);
+    if (options->interrupted != NULL && options->interrupted(options->context))
+        call->patience = 0;
 }
 
 /* Yielding to a process that never yields back costs a whole time slice, where a sleeper is woken
