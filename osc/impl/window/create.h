@@ -49,9 +49,12 @@ static inline osc_status osc__win_acquire_memory(osc__call *call, osc_win *win,
     if (!job->transport.job_has_ucx_rma || params->flavour == OSC__DYNAMIC || params->bytes == 0)
         return OSC_OK;
     const int segment = osc__arena_segment_of(&job->arena, base, params->bytes);
-    return osc__region_open(&job->transport.worker, base, params->bytes,
-                            segment >= 0 ? &job->arena.segments[segment] : NULL,
-                            &win->storage->registration, &call->cause);
+    /* A segment's own key names its shared memory too, which a second registration's would not. */
+    win->storage->registered =
+        segment >= 0 ? &job->arena.segments[segment] : &win->storage->registration;
+    return segment >= 0 ? OSC_OK
+                        : osc__region_open(&job->transport.worker, base, params->bytes, NULL,
+                                           &win->storage->registration, &call->cause);
 }
 
 /* Leaves what it has made in *win and *infos, even when it fails. */

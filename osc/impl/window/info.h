@@ -63,12 +63,12 @@ static inline osc_status osc__window_info_write(osc__call *call, osc_win *win, s
     info->flavour = (uint8_t)win->core->flavour;
     info->no_locks = win->core->options.no_locks;
     info->hardware_atomics = win->core->options.hardware_atomics;
-    info->is_registered = win->storage->registration.handle != NULL;
-    if (info->is_registered && !osc__window_info_add_key(info, &win->storage->registration))
+    info->is_registered = win->storage->registered != NULL;
+    if (info->is_registered && !osc__window_info_add_key(info, win->storage->registered))
         return OSC__REFUSE(call, OSC_ERR_LIMIT,
                            "UCX's memory key has %zu bytes, over the limit of %d: name fewer "
                            "devices in UCX_NET_DEVICES",
-                           win->storage->registration.key_bytes, OSC__INFO_KEY_BYTES);
+                           win->storage->registered->key_bytes, OSC__INFO_KEY_BYTES);
     win->core->control_is_mapped =
         (win->core->flavour == OSC__ALLOCATED || win->core->flavour == OSC__CREATED) &&
         osc__own_mailbox(&job->transport) != NULL &&

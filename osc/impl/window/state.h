@@ -8,8 +8,9 @@
 typedef struct osc__win_storage {
     osc__extent *memory_extent, *control_extent;
     void *shared_block;
-    osc__region registration;
-    bool is_orphan; /* its making failed here, but perhaps not on every member */
+    osc__region registration;      /* of memory that is not the arena's */
+    const osc__region *registered; /* that, or the segment; NULL without rdma */
+    bool is_orphan;                /* its making failed here, but perhaps not on every member */
 } osc__win_storage;
 
 /* One for each world rank. */
