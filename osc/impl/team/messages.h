@@ -57,6 +57,13 @@ static inline void osc__inbox_clear(osc__list *inbox)
         free(OSC__ITEM(link, osc__collective_message, link));
 }
 
+/* Frees the messages that no call has taken. */
+static inline void osc__drop_collective_messages(osc__job *job)
+{
+    for (int rank = 0; rank < job->transport.size; rank++)
+        osc__inbox_clear(&job->teams->inboxes[rank]);
+}
+
 static inline void osc__collective_send(const osc__collective *collective, int to, const void *data,
                                         size_t bytes)
 {

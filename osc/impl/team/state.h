@@ -10,6 +10,7 @@ typedef struct osc__team_state {
     uint64_t id;       /* the same on every member, and never used again */
     osc_status broken; /* how a collective call failed, leaving the members out of step */
     size_t run_ahead;  /* broadcast since the members last met, in bytes */
+    uint64_t duplicates;
     osc__list link;
 } osc__team_state;
 

@@ -34,7 +34,23 @@ static inline void osc__team_enrol(osc_team *team, int member)
     team->group.members[team->group.size++] = member;
 }
 
-/* An id that no team has had. The world's is 0, and the top bit marks a provisional one. */
+/* A team of the same members, with its own order of calls, which may outlive `parent`. It sends
+ * nothing, yet counts among the parent's collective calls. Needs the job's lock. NULL when memory
+ * has run out, and then it counts all the same. */
+static inline osc_team *osc__team_duplicate(osc_team *parent)
+{
+    const uint64_t id = osc__mix(osc__mix(2, parent->state->id), ++parent->state->duplicates);
+    osc_team *team = osc__team_new(parent->job, (size_t)parent->group.size);
+
+    if (team == NULL)
+        return NULL;
+    team->state->id = id | (uint64_t)1 << 63;
+    for (int rank = 0; rank < parent->group.size; rank++)
+        osc__team_enrol(team, parent->group.members[rank]);
+    return team;
+}
+
+/* An id that no team has had. The world's is 0, and the top bit marks a derived one. */
 static inline uint64_t osc__fresh_team_id(osc__job *job)
 {
     return (uint64_t)job->transport.rank << 32 | ++job->teams->named;
@@ -207,8 +223,7 @@ static inline void osc__team_layer_close(osc__job *job)
         return;
     for (osc__list *link; (link = osc__list_pop(&job->teams->all)) != NULL;)
         free(OSC__ITEM(link, osc__team_state, link));
-    for (int rank = 0; rank < job->transport.size; rank++)
-        osc__inbox_clear(&job->teams->inboxes[rank]);
+    osc__drop_collective_messages(job);
     free(job->teams);
 }
 
