@@ -38,11 +38,17 @@ static inline bool osc__peer_can_cancel(const osc__peer *peer)
     return !osc__peer_may_share_memory(peer) && !peer->transport->job_has_ucx_rma;
 }
 
+/* A fresh look at the kernel's signs. It does not poll, so a handler may call it. */
+static inline bool osc__peer_has_ended(osc__peer *peer)
+{
+    osc__peer_watch(peer);
+    return osc__liveness_is_dead(&peer->transport->liveness, peer->rank);
+}
+
 /* A fresh look, before UCX is given an address or a key that a death has made void. */
 static inline bool osc__peer_is_there(osc__peer *peer)
 {
-    osc__peer_watch(peer);
-    if (osc__liveness_is_dead(&peer->transport->liveness, peer->rank))
+    if (osc__peer_has_ended(peer))
         osc__peer_break(peer, OSC__PEER_GONE);
     return !peer->broken;
 }
@@ -105,7 +111,9 @@ OSC__COLD void osc__peer_open(osc__peer *peer)
         osc__peer_break(peer, "has died, or no transport in UCX_TLS reaches it");
         return;
     }
-    if (!is_self && osc__peer_may_share_memory(peer) && address->mailbox != 0)
+    peer->may_have_ring = !is_self && peer->neighbour_index >= 0 && address->mailbox != 0 &&
+                          osc__own_mailbox(transport) != NULL;
+    if (peer->may_have_ring)
         osc__peer_open_ring(peer, address);
     if (peer->writer.ring == NULL)
         transport->ucx_carries_data = true;

@@ -86,6 +86,15 @@ static inline bool osc__transport_poll(osc__transport *transport)
     return worked;
 }
 
+/* Moves outgoing messages and declares no failure. True while some have yet to leave. */
+OSC__COLD bool osc__transport_push(osc__transport *transport)
+{
+    (void)osc__receive_from_ucx(transport);
+    OSC__FOR_EACH (link, &transport->backlogged)
+        (void)osc__send_backlog(OSC__ITEM(link, osc__peer, backlog_link));
+    return transport->in_flight > 0 || !osc__list_alone(&transport->backlogged);
+}
+
 /* Makes the next poll look at everything, for a caller that polls seldom. */
 static inline void osc__transport_poll_all_next(osc__transport *transport)
 {

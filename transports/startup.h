@@ -139,7 +139,7 @@ static inline osc_status osc__transport_exchange_addresses(osc__transport *trans
     const osc_status opened = osc__transport_open_mailbox(transport, cause);
     struct { /* on the stack, since a rank without it could not tell the others so */
         osc__address head;
-        char rest[OSC__MOST_WORKER_BYTES + OSC__MAILBOX_KEY_BYTES];
+        char rest[(size_t)OSC__MOST_WORKER_BYTES + OSC__MAILBOX_KEY_BYTES];
     } address;
 
     memset(&address, 0, transport->address_stride);

@@ -38,6 +38,7 @@ typedef struct osc__peer {
 
     ucp_ep_h endpoint;   /* made on first use */
     int neighbour_index; /* among the ranks of this host, or -1 */
+    bool may_have_ring;  /* in either direction; the two ranks agree on it once connected */
     bool refuses_cma;    /* the kernel has refused one */
     osc__remote_region mailbox;
     osc__ring_end writer, reader;
@@ -89,6 +90,8 @@ struct osc__transport {
     osc__liveness liveness;
     bool liveness_is_open;
     double next_liveness_check;
+    bool is_aborting; /* the process is to exit with `abort_status` */
+    uint8_t abort_status;
 };
 
 static inline osc__mailbox *osc__own_mailbox(const osc__transport *transport)
@@ -100,6 +103,12 @@ static inline osc__mailbox *osc__own_mailbox(const osc__transport *transport)
 static inline osc__mailbox *osc__peer_mailbox(const osc__peer *peer)
 {
     return (osc__mailbox *)(void *)OSC__ACQUIRE(peer->mailbox.mapping);
+}
+
+/* Equal for ranks that can share memory. It is known for every rank, connected or not. */
+static inline uint64_t osc__peer_host(const osc__peer *peer)
+{
+    return peer->transport->presences[peer->rank].host;
 }
 
 static inline bool osc__peer_is_dead(const osc__peer *peer)

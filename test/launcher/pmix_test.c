@@ -92,8 +92,8 @@ static const char *mock_error_string(int result)
     return result == UNREACHABLE ? "UNREACHABLE" : "OTHER";
 }
 
-static const osc__pmix_library library = {mock_init,  mock_finalize, mock_put,         mock_commit,
-                                          mock_fence, mock_get,      mock_error_string};
+static const osc__pmix_library library = {mock_init,  mock_finalize, mock_put,          mock_commit,
+                                          mock_fence, mock_get,      mock_error_string, NULL};
 
 static osc_status publish(int fence_result, int dead_rank)
 {

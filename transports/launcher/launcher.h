@@ -203,6 +203,18 @@ static inline osc_status osc__launcher_allgather(osc__launcher *launcher, const 
     return status;
 }
 
+/* Asks the launcher to end every rank, and gives it a second to do so. It needs no serialising. */
+OSC__COLD void osc__launcher_abort(const osc__launcher *launcher, int status)
+{
+    if (launcher->kind == OSC__LAUNCHER_PMI1)
+        osc__pmi1_abort(&launcher->via.pmi1, status);
+    else if (launcher->kind == OSC__LAUNCHER_PMIX)
+        (void)launcher->via.pmix.library.abort_job(status, "osc_abort was called", NULL, 0);
+    else
+        return;
+    (void)osc__await_descriptor(-1, 0, osc__step_limit_of(1));
+}
+
 /* Tells the launcher that this rank ends in good order. Never waits for another rank. */
 static inline void osc__launcher_close(osc__launcher *launcher)
 {

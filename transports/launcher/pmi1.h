@@ -265,6 +265,15 @@ static inline osc_status osc__pmi1_publish(osc__pmi1 *pmi, unsigned round, const
                           "every rank to reach the launcher's barrier in osc_init", cause);
 }
 
+/* There is no reply. */
+static inline void osc__pmi1_abort(const osc__pmi1 *pmi, int status)
+{
+    char line[40];
+    const int length = snprintf(line, sizeof line, "cmd=abort exitcode=%d\n", status);
+
+    (void)send(pmi->fd, line, (size_t)length, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
 /* Waits briefly for the acknowledgement, since a launcher may complain when it cannot send it. The
  * reply to a step that timed out may come first. */
 static inline void osc__pmi1_close(osc__pmi1 *pmi)

@@ -56,6 +56,7 @@ typedef struct osc__pmix_library {
     int (*get)(const osc__pmix_proc *owner, const char *key, const osc__pmix_info *info,
                size_t infos, osc__pmix_value **value);
     const char *(*error_string)(int result);
+    int (*abort_job)(int status, const char *why, osc__pmix_proc *procs, size_t count);
 } osc__pmix_library;
 
 static inline osc__pmix_info osc__pmix_flag(const char *key)
@@ -89,6 +90,7 @@ static inline osc_status osc__pmix_load(osc__pmix_library *library, osc__cause *
         osc__pmix_bind(handle, "PMIx_Commit", &library->commit) &&
         osc__pmix_bind(handle, "PMIx_Fence_nb", &library->fence_nb) &&
         osc__pmix_bind(handle, "PMIx_Get", &library->get) &&
+        osc__pmix_bind(handle, "PMIx_Abort", &library->abort_job) &&
         osc__pmix_bind(handle, "PMIx_Error_string", &library->error_string))
         return OSC_OK;
     return OSC__FAIL(cause, OSC_ERR_BOOTSTRAP,

@@ -4,40 +4,20 @@
 #define OSC_IMPL_RUNTIME_FAILURES_H
 
 #include "osc/impl/core/wait.h"
+#include "osc/impl/runtime/abort.h"
 #include "osc/impl/stream/layer.h"
 #include "osc/impl/sync/target.h"
-
-typedef struct osc__failure_notice {
-    uint8_t kind, unused[3];
-    uint32_t rank; /* in the world */
-} osc__failure_notice;
-
-/* The first rank from `distance` after this one that is not known to be lost; maybe this one. */
-static inline osc__peer *osc__next_living(osc__transport *transport, long long distance)
-{
-    osc__peer *peer = &transport->peers[(transport->rank + distance) % transport->size];
-
-    while (peer->broken && peer->rank != transport->rank)
-        peer = &transport->peers[(peer->rank + 1) % transport->size];
-    return peer;
-}
 
 /* Beyond its host, a rank watches only those that it talks to. So word of a death is passed round,
  * and each rank that hears it looks for itself: a rumour cannot kill. */
 static inline void osc__announce_failure(osc__job *job, int rank)
 {
     osc__transport *transport = &job->transport;
-    const osc__failure_notice notice = {OSC__FAILURE_NOTICE, {0, 0, 0}, (uint32_t)rank};
 
     if (job->announced[rank] || job->is_ending || transport->neighbours == transport->size)
         return;
     job->announced[rank] = true;
-    for (long long distance = 1; distance < transport->size; distance *= 2) {
-        osc__peer *peer = osc__next_living(transport, distance);
-
-        if (peer->rank != transport->rank && peer->rank != rank)
-            osc__send(peer, &notice, sizeof notice, NULL, 0);
-    }
+    osc__spread(transport, osc__notice_of(OSC__SUSPECTED, rank));
 }
 
 /* False if the message is malformed. */
@@ -50,6 +30,10 @@ static inline bool osc__on_failure_notice(osc__job *job, const char *message, si
     memcpy(&notice, message, sizeof notice);
     if (notice.rank >= (uint32_t)job->transport.size)
         return false;
+    if (notice.news == OSC__ABORTED) {
+        osc__on_abort(&job->transport, notice.status);
+        return true;
+    }
     osc__peer_watch(&job->transport.peers[notice.rank]);
     osc__announce_failure(job, (int)notice.rank);
     return true;
@@ -74,6 +58,8 @@ static inline void osc__on_death(void *context, osc__peer *peer)
 {
     osc__job *job = (osc__job *)context;
 
+    if (job->transport.is_aborting)
+        osc__pass_on_abort(&job->transport);
     OSC__POKE(job->deaths, job->deaths + 1);
     OSC__FOR_EACH (link, &job->windows.open)
         osc__win_lose(osc__win_at(link), peer);
