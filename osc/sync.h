@@ -44,9 +44,9 @@ OSC__API osc_status osc_test(osc_win *win, bool *done)
     return OSC__TO_ENGINE(win, test, win, done);
 }
 
-/* Opens an access epoch on `rank`, under its lock. Locks are granted in the order of arrival. On
- * the message route the call may return first; the lock is held by the end of the first flush.
- * A lock whose exclusive holder died guards half-written data, so asking for it gives
+/* Opens an access epoch on `rank`, under its lock. Locks are granted in the order of arrival. Off
+ * the self and mapped routes the call may return first; the lock is held by the end of the first
+ * flush. A lock whose exclusive holder died guards half-written data, so asking for it gives
  * OSC_ERR_PEER_FAILED. A dead rank's shared locks are released. */
 OSC__API osc_status osc_lock(osc_win *win, int rank, osc_lock_kind kind, int mode)
 {

@@ -1,4 +1,4 @@
-/* transports/send_desc.h: a buffer that holds a message or an operand until the transport is done
+/* transports/send_desc.h: a buffer that holds a message until the transport is done
  * with it, and the completion counter through which its sender learns that. */
 #ifndef TRANSPORTS_SEND_DESC_H
 #define TRANSPORTS_SEND_DESC_H
@@ -36,7 +36,6 @@ typedef struct osc__send_desc {
     osc__pool *pool;
     size_t bytes;
     osc__completion *completion; /* or NULL */
-    void *result; /* or NULL; gets the first `bytes` of the contents when UCX has finished */
     ucp_dt_iov_t parts[2];
 } osc__send_desc;
 
@@ -61,7 +60,6 @@ OSC__ONE_COPY osc__send_desc *osc__send_desc_make(osc__peer *peer, size_t bytes)
     desc->pool = pool;
     desc->bytes = bytes;
     desc->completion = NULL;
-    desc->result = NULL;
     return desc;
 }
 
@@ -81,8 +79,6 @@ static inline void osc__send_desc_finish(osc__send_desc *desc, ucs_status_t outc
 {
     if (outcome != UCS_OK)
         osc__peer_break(desc->peer, OSC__PEER_GONE);
-    else if (desc->result != NULL)
-        memcpy(desc->result, osc__send_desc_contents(desc), desc->bytes);
     desc->peer->transport->in_flight--;
     osc__completion_lower(desc->completion);
     osc__send_desc_free(desc);
@@ -128,7 +124,6 @@ static inline void osc__peer_detach_requests(osc__peer *peer, const osc__complet
         if (completion == NULL || osc__completion_counts_toward(desc->completion, completion)) {
             osc__completion_lower(desc->completion);
             desc->completion = NULL;
-            desc->result = NULL;
         }
     }
 }

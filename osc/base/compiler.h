@@ -49,6 +49,26 @@ OSC__INLINE void osc__full_fence(void)
 #endif
 }
 
+/* Orders earlier loads before later loads and stores. */
+OSC__INLINE void osc__acquire_fence(void)
+{
+#if defined(__x86_64__)
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#else
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+#endif
+}
+
+/* Makes a full fence of the read-modify-write just before it, which on x86-64 is one already. */
+OSC__INLINE void osc__fence_after_atomic(void)
+{
+#if defined(__x86_64__)
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+#else
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
+}
+
 OSC__INLINE void osc__cpu_relax(void)
 {
 #if defined(__x86_64__)

@@ -56,7 +56,8 @@ typedef struct osc__progress_thread {
     pthread_t handle;
     int alarm; /* an eventfd; -1 without a thread */
     bool is_running, must_stop;
-    bool is_asleep; /* for longer than a tick, so it must be told of new work */
+    bool can_reclaim; /* the worker, so that it may be lent */
+    bool is_asleep;   /* for longer than a tick, so it must be told of new work */
     unsigned seen_activity;
 } osc__progress_thread;
 

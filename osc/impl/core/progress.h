@@ -97,7 +97,8 @@ static inline void osc__send_gathered(osc__job *job)
 static inline bool osc__job_has_chores(const osc__job *job)
 {
     return !osc__list_alone(&job->gathering) || !osc__list_alone(&job->transport.backlogged) ||
-           job->transport.in_flight > 0 || job->transport.any_broken || job->retry_count > 0;
+           job->transport.in_flight > 0 || job->transport.any_broken || job->retry_count > 0 ||
+           job->gates.lends_worker;
 }
 
 #endif

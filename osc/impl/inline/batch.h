@@ -10,7 +10,8 @@
  * Whoever acquires `tail` thus sees each record before it whole, and that record's slot, so no
  * reply can arrive ahead of its slot. It may also see the slot of a record that it has not seen:
  * that one is simply not filled yet, and its share of `limit` is charged to the credit a fragment
- * early. Only the program's thread resets or frees a batch that a gate has ever pointed to. */
+ * early. A batch is reset or freed only by the program's thread, or after that thread has shut its
+ * gate. */
 #ifndef OSC_IMPL_INLINE_BATCH_H
 #define OSC_IMPL_INLINE_BATCH_H
 

@@ -22,24 +22,28 @@ struct osc_team {
     struct osc__team_state *state;
 };
 
-/* All that a fast path needs to know of a target, in one cache line. `direct`, `batch` and
+/* All that a fast path needs to know of a target, in one cache line. `direct`, `batch`, `rdma` and
  * `settled` are its gates: the engine opens them once an operation has passed the epoch's checks,
  * and shuts them when the epoch ends or the target dies. */
 typedef struct osc__target {
-    char *direct;            /* the target's memory, while it may be touched */
-    size_t bytes, disp_unit; /* a dynamic window has SIZE_MAX and 1 */
-    osc__batch *batch;       /* while records may be appended to it without a lock */
-    osc__control *control;   /* on the self and mapped routes */
-    char *base;              /* likewise */
-    uint16_t flushes;        /* counts those that skip the engine */
-    bool settled;            /* in an epoch, with nothing outstanding */
-    bool claimed;            /* this rank has asked for the target's lock */
+    char *direct;                /* the target's memory, while it may be touched */
+    size_t bytes, disp_unit;     /* a dynamic window has SIZE_MAX and 1 */
+    osc__batch *batch;           /* while records may be appended to it without a lock */
+    struct osc__rdma_link *rdma; /* while UCX may be called for it without a lock */
+    osc__control *control;       /* on the self and mapped routes */
+    char *base;                  /* likewise */
+    uint16_t flushes;            /* counts those that skip the engine */
+    bool settled;                /* in an epoch, with nothing outstanding */
+    bool claimed;                /* this rank has asked for the target's lock */
     uint8_t route;
 } OSC__OWN_LINE osc__target;
 
 /* The gates that all windows of a job share. */
 typedef struct osc__job_gates {
     bool has_deferred_locks; /* or had lately; no other lock may overtake them */
+    bool lends_worker;       /* to the program's thread, which calls UCX with no lock */
+    bool is_in_ucx;          /* that thread, in such a call */
+    size_t longest_copy;     /* that such a call may make; lowered once UCX has refused a buffer */
 } osc__job_gates;
 
 typedef enum osc__access {
@@ -109,6 +113,7 @@ OSC__INLINE void osc__target_shut(osc__target *target)
 {
     OSC__POKE(target->direct, NULL);
     OSC__POKE(target->batch, NULL);
+    OSC__POKE(target->rdma, NULL);
     OSC__POKE(target->settled, false);
 }
 

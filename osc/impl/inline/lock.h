@@ -30,10 +30,17 @@ static inline bool osc__try_lock(osc_win *win, int rank, osc_lock_kind kind, int
         return false;
     osc__target *target = osc__target_of(win, rank);
     osc__control *control = target->control;
+
+    /* The gates open ahead of the claim, whose fence then serves as that of osc__open_gates. */
+    OSC__POKE(target->direct, target->base);
+    OSC__POKE(target->settled, true);
     const uint64_t claim = osc__claim_enter(control, win->group.rank, kind, false);
 
-    if (osc__has_rival(win, control,
+    osc__fence_after_atomic();
+    if (!OSC__PEEK(win->locks_inline) ||
+        osc__has_rival(win, control,
                        kind == OSC_LOCK_EXCLUSIVE ? OSC__CLAIMED : OSC__CLAIM_EXCLUSIVE)) {
+        osc__target_shut(target);
         osc__claim_leave(control, win->group.rank);
         return false;
     }
@@ -42,8 +49,6 @@ static inline bool osc__try_lock(osc_win *win, int rank, osc_lock_kind kind, int
     osc__rank_set_become(&win->reachable, rank);
     osc__rank_set_become(&win->admitted, rank);
     win->access = OSC__LOCKS;
-    OSC__POKE(target->direct, target->base);
-    OSC__POKE(target->settled, true);
     return true;
 }
 

@@ -5,7 +5,7 @@
 #define OSC_IMPL_INLINE_OPERATIONS_H
 
 #include "osc/impl/datatype/element.h"
-#include "osc/impl/inline/handles.h"
+#include "osc/impl/inline/rdma.h"
 #include "osc/impl/reduce/atomics.h"
 
 OSC__INLINE bool osc__try_append(osc_win *win, const osc__target *target, osc__record record,
@@ -21,6 +21,24 @@ OSC__INLINE bool osc__try_append(osc_win *win, const osc__target *target, osc__r
     return true;
 }
 
+OSC__INLINE bool osc__try_rdma_copy(osc_win *win, osc__rdma_link *link, unsigned action,
+                                    size_t offset, const void *from, void *to, size_t bytes)
+{
+    osc__job_gates *gates = win->job_gates;
+
+    if (!osc__enter_ucx(gates, link))
+        return false;
+    const bool went =
+        bytes - 1 < gates->longest_copy && osc__rdma_copy(link, action, offset, from, to, bytes);
+
+    if (OSC__LIKELY(went)) {
+        win->stats.rdma_operations++;
+        win->stats.bytes += action == OSC__PUT ? bytes : 0;
+    }
+    osc__leave_ucx(gates);
+    return went;
+}
+
 /* `action` is OSC__PUT or OSC__GET. The buffer may lie in the same window. */
 OSC__INLINE bool osc__try_copy(osc_win *win, int rank, size_t disp, unsigned action,
                                const void *from, void *to, size_t bytes)
@@ -33,9 +51,14 @@ OSC__INLINE bool osc__try_copy(osc_win *win, int rank, size_t disp, unsigned act
     if (!osc__in_range(target, disp, bytes, &offset))
         return false;
     char *direct = OSC__PEEK(target->direct);
-    if (direct == NULL)
-        return osc__try_append(win, target, osc__make_record(action, 0, 0, bytes, offset), from,
-                               NULL, to);
+    if (direct == NULL) {
+        osc__rdma_link *link = OSC__PEEK(target->rdma);
+
+        return link != NULL
+                   ? osc__try_rdma_copy(win, link, action, offset, from, to, bytes)
+                   : osc__try_append(win, target, osc__make_record(action, 0, 0, bytes, offset),
+                                     from, NULL, to);
+    }
     osc__copy(action == OSC__PUT ? direct + offset : to,
               action == OSC__PUT ? from : direct + offset, bytes);
     return true;
@@ -85,6 +108,27 @@ OSC__INLINE bool osc__try_update(const osc_win *win, const osc__target *target, 
     return true;
 }
 
+/* Updates one element of a window with hardware_atomics. `link` may be NULL. */
+OSC__INLINE bool osc__try_rdma_update(osc_win *win, osc__rdma_link *link, osc__record record,
+                                      const void *operand, const void *desired, void *old)
+{
+    const osc__rdma_atomic atomic = osc__rdma_atomic_for(record.kind, record.element, record.op);
+    osc__job_gates *gates = win->job_gates;
+
+    if (atomic.kind == UCP_ATOMIC_OP_LAST || (record.bytes != 4 && record.bytes != 8) ||
+        link == NULL || (link->address + record.offset) % record.bytes != 0 ||
+        !osc__enter_ucx(gates, link))
+        return false;
+    const bool went = osc__rdma_atomic_may_go(link, atomic, record.offset) &&
+                      osc__rdma_update(link, atomic, record.offset, record.bytes,
+                                       record.op != OSC_NO_OP ? operand : NULL, desired, old);
+
+    if (OSC__LIKELY(went))
+        win->stats.rdma_operations++;
+    osc__leave_ucx(gates);
+    return went;
+}
+
 OSC__INLINE bool osc__is_plain_update(unsigned action, unsigned element, unsigned op,
                                       const void *operand, const void *desired, const void *old)
 {
@@ -116,8 +160,10 @@ OSC__INLINE bool osc__try_accumulate(osc_win *win, int rank, size_t disp, unsign
     const osc__record record = osc__make_record(action, element, (unsigned)op, bytes, offset);
     char *direct = OSC__PEEK(target->direct);
     if (direct == NULL)
-        return win->atomicity == OSC__BY_STRIPES &&
-               osc__try_append(win, target, record, operand, desired, old);
+        return win->atomicity == OSC__BY_STRIPES
+                   ? osc__try_append(win, target, record, operand, desired, old)
+                   : count == 1 && osc__try_rdma_update(win, OSC__PEEK(target->rdma), record,
+                                                        operand, desired, old);
     return count == 1 && (action == OSC__COMPARE_SWAP || osc__reduces_inline(element, op)) &&
            osc__try_update(win, target, direct + offset, record, operand, desired, old);
 }

@@ -28,6 +28,8 @@
     /* The target does part of the put or get `op`, at `offset`, by reaching into the origin. It \
      * carries an osc__cma_order; the reply is one byte, 0 if that could not be done. */ \
     X(OSC__CMA_COPY,     1, false, cma_copy) \
+    /* Earlier records take effect before later ones, for ranks that map the window too. */ \
+    X(OSC__ORDER,        0, false, order) \
     /* `offset` is the osc_lock_kind; later records wait until the lock is granted. */ \
     X(OSC__LOCK,         0, false, lock) \
     X(OSC__UNLOCK,       0, false, unlock) \

@@ -14,12 +14,16 @@ static inline bool osc__needs_ucx_atomics(const osc_win *win, const osc__plan *p
     return plan->action >= OSC__ACCUMULATE && win->atomicity == OSC__BY_UCX;
 }
 
-/* A short notifying one goes by message, which takes the notice along. */
-static inline bool osc__goes_by_rdma(osc_win *win, const osc__plan *plan)
+/* A short one goes by message where that saves a round trip: beside its notice, or behind the
+ * request for its lock. */
+static inline bool osc__goes_by_rdma(const osc__channel *channel, const osc__plan *plan)
 {
+    osc_win *win = channel->win;
+
     return osc__target_of(win, plan->rank)->route == OSC_ROUTE_RDMA && plan->action <= OSC__GET &&
            osc__plan_is_plain(plan) &&
-           (plan->counter < 0 || plan->bytes > win->core->options.eager_limit);
+           ((plan->counter < 0 && !channel->is_held_back) ||
+            plan->bytes > win->core->options.eager_limit);
 }
 
 static inline osc_status osc__notify_if_wanted(osc__call *call, osc_win *win, const osc__plan *plan)
@@ -30,15 +34,10 @@ static inline osc_status osc__notify_if_wanted(osc__call *call, osc_win *win, co
 static inline osc_status osc__route_operation(osc__call *call, osc__channel *channel,
                                               const osc__plan *plan, osc_request *request)
 {
-    osc_win *win = channel->win;
-
-    if (osc__needs_ucx_atomics(win, plan))
-        OSC__TRY(osc__rdma_accumulate(call, channel, plan));
-    else if (osc__goes_by_rdma(win, plan))
-        OSC__TRY(osc__rdma_operation(call, channel, plan, request));
-    else
+    if (!osc__needs_ucx_atomics(channel->win, plan) && !osc__goes_by_rdma(channel, plan))
         return osc__message_operation(call, channel, plan, request);
-    return osc__notify_if_wanted(call, win, plan);
+    OSC__TRY(osc__rdma_operation(call, channel, plan, request));
+    return osc__notify_if_wanted(call, channel->win, plan);
 }
 
 static inline osc_status osc__operate_remotely(osc__call *call, osc_win *win, const osc__plan *plan,
@@ -91,6 +90,7 @@ static inline osc_status osc__operate(osc__call *call, osc_win *win,
     if (call->holds_lock)
         osc__sign_off(call);
     OSC__TRY(osc__direct_operation(call, win, &plan));
+    osc__acquire_fence(); /* its request is complete, as after osc_flush_local */
     /* With requests, a loop that polls needs no flush. */
     if (operation->request != NULL && !osc__poll_can_wait(&win->flushes))
         osc__poll_in_passing(call, win);

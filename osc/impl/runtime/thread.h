@@ -65,6 +65,7 @@ static inline osc__nap osc__thread_turn(osc__job *job)
         nap.seconds = thread->is_asleep ? OSC__THREAD_LONGEST_NAP : OSC__TICK;
         return nap;
     }
+    const bool was_lent = osc__reclaim_worker(&job->gates);
     /* Neighbours are asked to wake us before the last look, or a message could slip between. */
     const bool goes_on_watch = !program_is_active && job->waiting.waiters == 0;
     const uint32_t events = OSC__WAKE_ON_MESSAGE | (job->retry_count > 0 ? OSC__WAKE_ON_STORE : 0);
@@ -74,7 +75,7 @@ static inline osc__nap osc__thread_turn(osc__job *job)
         nap.seconds = 0;
         return nap;
     }
-    const bool must_tick = osc__ship_aged(job);
+    const bool must_tick = osc__ship_aged(job) || was_lent;
     if (!goes_on_watch)
         return nap;
     nap.ends_on_traffic = true;
@@ -127,6 +128,7 @@ static inline void *osc__thread_main(void *context)
 
 static inline osc_status osc__thread_start(osc__job *job, osc__cause *cause)
 {
+    job->thread.can_reclaim = job->transport.job_has_ucx_rma && osc__prepare_to_reclaim_worker();
     const osc__sigset signals = osc__block_signals();
     const int error = pthread_create(&job->thread.handle, NULL, osc__thread_main, job);
 

@@ -15,8 +15,11 @@ typedef osc__outcome (*osc__applier)(osc__apply_context *context, osc__record re
 typedef struct osc__stream_layer {
     osc__applier appliers[OSC__KIND_END]; /* some are in higher layers */
     osc__pool batches, transfers;
-    osc__channel *lingering;          /* the one that keeps its batch though it has been flushed */
-    osc__list deferred_locks;         /* channels whose lock is not known to be held */
+    osc__channel *lingering;  /* the one that keeps its batch though it has been flushed */
+    osc__list deferred_locks; /* channels whose lock is not known to be held */
+    osc__list strays;         /* freed channels with has_strays, by their deferred_link */
+    osc__range refused[16];   /* the latest buffers that UCX could not use */
+    size_t refusals;
     char reply[OSC__NETWORK_MESSAGE]; /* gathers the replies to one fragment */
 } osc__stream_layer;
 

@@ -91,7 +91,7 @@ static inline void osc__set_access(osc_win *win, osc__access access)
     osc__win_update_gate(win);
 }
 
-/* Messages can wait at the target for its post. Whatever goes round them must wait here. */
+/* Loads and stores must wait here for the post. Other operations can wait in their channel. */
 static inline osc_status osc__await_post(osc__call *call, osc_win *win, int rank)
 {
     osc__control *control = osc__target_of(win, rank)->control;
@@ -102,10 +102,8 @@ static inline osc_status osc__await_post(osc__call *call, osc_win *win, int rank
         return osc__await_count(call, win,
                                 &osc__control_posts(control, win->group.size)[win->group.rank],
                                 starts, rank, "call osc_post");
-    OSC__TRY(osc__gather_barrier(call, win, rank,
-                                 osc__make_record(OSC__AWAIT_POST, 0, 0, 0, starts), &channel));
-    return win->members[rank].has_rdma ? osc__await_completion(call, channel, OSC__REMOTELY)
-                                       : OSC_OK;
+    return osc__gather_barrier(call, win, rank, osc__make_record(OSC__AWAIT_POST, 0, 0, 0, starts),
+                               &channel);
 }
 
 /* Lets the first operation of an epoch through to `rank`, and with it the fast paths. */
@@ -127,6 +125,7 @@ static inline void osc__dismiss(osc__call *call, osc_win *win, int rank)
     osc__rank_set_remove(&win->admitted, rank);
     if (win->members[rank].channel != NULL) {
         osc__hold(call);
+        win->members[rank].channel->was_locked_out = false;
         osc__channel_trim(win->members[rank].channel);
         osc__mark_idle_if_so(win->members[rank].channel);
     }

@@ -13,12 +13,25 @@ static inline void osc__end_flush(osc__call *call, osc_win *win, bool was_settle
         osc__poll_in_passing(call, win);
 }
 
+/* Records are applied in order, but a rank that maps the window sees that order only after a fence.
+ */
+static inline osc_status osc__order_records(osc__call *call, osc_win *win, int rank)
+{
+    const osc__plan plan = osc__plan_signal(rank, OSC__ORDER, -1);
+
+    OSC__TRY(osc__check_alive(call, win, rank));
+    if (!osc__rank_set_has(&win->core->busy, rank))
+        return OSC_OK;
+    osc__hold(call);
+    return osc__submit_record(call, win->members[rank].channel, &plan, NULL);
+}
+
 static inline osc_status osc__flush(osc__call *call, osc_win *win, int rank, osc__flush_kind how)
 {
     OSC__TRY(osc__check_access(call, win, rank));
     const bool was_settled = OSC__PEEK(osc__target_of(win, rank)->settled);
     if (how == OSC__IN_ORDER && !win->members[rank].has_rdma)
-        OSC__TRY(osc__check_alive(call, win, rank)); /* messages are applied in order */
+        OSC__TRY(osc__order_records(call, win, rank));
     else
         OSC__TRY(osc__finish(call, win, rank, how));
     osc__end_flush(call, win, was_settled);

@@ -22,7 +22,7 @@ static inline osc_status osc__ask_for_lock(osc__call *call, osc_win *win, int ra
     } else {
         OSC__TRY(osc__await_channel(call, win, rank, &channel));
         osc__channel_ship(channel, &record, OSC__ANSWER);
-        channel->has_withdrawn = false;
+        channel->has_withdrawn = channel->was_locked_out = false;
     }
     target->claimed = true;
     return OSC_OK;
@@ -35,7 +35,7 @@ static inline osc_status osc__defer_lock(osc__call *call, osc_win *win, int rank
     osc__channel *channel;
 
     OSC__TRY(osc__gather_barrier(call, win, rank, osc__lock_record(kind), &channel));
-    channel->has_withdrawn = false;
+    channel->has_withdrawn = channel->was_locked_out = false;
     channel->locker = pthread_self();
     osc__list_join(&call->job->streams->deferred_locks, &channel->deferred_link);
     OSC__POKE(call->job->gates.has_deferred_locks, true);
@@ -165,7 +165,7 @@ static inline osc_status osc__release_lock(osc__call *call, osc_win *win, int ra
         osc__release_mapped_lock(call, win, rank);
     } else if (target->claimed && !osc__member_is_dead(win, rank)) {
         osc__hold(call);
-        osc_status status = win->members[rank].has_rdma ? osc__finish_rdma(call, channel) : OSC_OK;
+        osc_status status = osc__finish_rdma(call, channel);
         if (status == OSC_OK)
             status = osc__await_channel(call, win, rank, &channel);
         if (status == OSC_ERR_TIMEOUT)

@@ -36,11 +36,9 @@ static inline osc_status osc__raise_counter(osc__call *call, osc_win *win, int r
         return OSC_OK;
     }
     OSC__TRY(osc__channel_to(call, win, rank, &channel));
-    OSC__TRY(osc__finish_rdma(call, channel));
-    OSC__TRY(osc__await_channel(call, win, rank, &channel));
-    osc__channel_notify(channel, counter, false);
-    osc__mark_busy(channel);
-    return OSC_OK;
+    const osc__plan plan = osc__plan_signal(rank, OSC__NOTIFY, counter);
+
+    return osc__submit(call, channel, &plan, osc__advance_notice, NULL);
 }
 
 static inline osc_status osc__notify(osc__call *call, osc_win *win, int rank, int counter)

@@ -24,8 +24,7 @@ static inline osc_status osc__take_lock(osc__call *call, osc_win *win, int rank,
 
     OSC__TRY(osc__await_deferred_lock(call));
     /* After a death the lock may be poisoned, which this call should be the one to say. */
-    if (osc__target_of(win, rank)->control == NULL && !win->members[rank].has_rdma &&
-        !OSC__PEEK(win->core->has_failed_peer))
+    if (osc__target_of(win, rank)->control == NULL && !OSC__PEEK(win->core->has_failed_peer))
         return osc__defer_lock(call, win, rank, kind);
     OSC__TRY(osc__ask_for_lock(call, win, rank, kind));
     const osc_status status = osc__await_lock(call, win, rank, -1, &is_held);

@@ -6,6 +6,14 @@
 #include "osc/impl/stream/target/parking.h"
 #include "osc/impl/sync/claims.h"
 
+static inline osc__outcome osc__apply_order(osc__apply_context *context, osc__record record,
+                                            const char *payload)
+{
+    (void)context, (void)record, (void)payload;
+    osc__full_fence();
+    return OSC__APPLIED;
+}
+
 static inline osc__outcome osc__apply_lock(osc__apply_context *context, osc__record record,
                                            const char *payload)
 {

@@ -16,7 +16,8 @@ enum {
     /* Small, so that a neighbour works on one fragment while the next is being filled. */
     OSC__RING_FRAGMENT = 8192 + 256,
     /* Gathered records up to this many bytes ride in front of a piece. */
-    OSC__MOST_RIDING = 400
+    OSC__MOST_RIDING = 400,
+    OSC__MOST_IDLE_SWEEPS = 8
 };
 
 typedef struct osc__transfer osc__transfer;
@@ -26,25 +27,31 @@ struct osc__channel {
     int rank;
     osc__peer *peer;
 
-    size_t capacity;     /* of a batch */
-    osc__batch *open;    /* takes new records; or NULL */
-    osc__list batches;   /* the open one, after the older ones that still await replies */
-    osc__task gathering; /* listed in the job while there is an open batch */
-    bool is_aged;        /* the progress thread has seen the unshipped records before */
+    size_t capacity;      /* of a batch */
+    osc__batch *open;     /* takes new records; or NULL */
+    osc__list batches;    /* the open one, after the older ones that still await replies */
+    osc__task gathering;  /* listed in the job while there is an open batch */
+    unsigned idle_sweeps; /* in a row, that found nothing to send */
+    bool is_aged;         /* the progress thread has seen the unshipped records before */
 
     /* Running totals of weight, which wrap. The target answers for all up to `asked`. */
     uint32_t sent, asked, served, credit;
 
-    osc__transfer *outgoing; /* no other record may be sent until its last has been */
+    osc__list outgoing; /* transfers, in order; no other record may be sent until they have been */
     size_t transfers;
-    osc__completion local;    /* transfers and UCX operations that still use local buffers */
-    osc__completion flushing; /* UCX flushes under way */
-    bool rdma_unflushed;      /* UCX operations have been issued since the last of those began */
-    unsigned posted_op;       /* of the UCX atomics among them; OSC_NO_OP if there are none */
-    unsigned rdma_issues;
+    uint64_t operations_when_idle; /* the window's count, when nothing was outstanding here */
+    osc__completion local;         /* transfers that still use local buffers */
+
+    osc__rdma_link *rdma;   /* or NULL */
+    osc__list in_ucx;       /* transfers that have been handed to it */
+    osc__task retry;        /* listed in the job while a transfer may be waiting for UCX */
+    uint64_t allowance_end; /* the link's count of requests, with the flush before its allowance */
+    uint64_t spent_when_kept; /* the link's, when a flush last left its gate open */
+    bool has_strays;          /* UCX may yet touch the link, for a peer that was lost */
+    bool is_held_back;        /* by a lock or a post that the target is not known to have given */
     osc__verdict refusal; /* the first that no call has reported yet; its status is 0 otherwise */
 
-    bool was_locked_out; /* by a poisoned lock */
+    bool was_locked_out; /* by a poisoned lock, in this epoch */
     bool has_withdrawn;  /* its last request for the lock, whose refusal may yet arrive */
 
     osc__list deferred_link;
@@ -64,7 +71,7 @@ static inline bool osc__channel_has_credit(const osc__channel *channel)
 
 static inline bool osc__channel_is_ready(const osc__channel *channel)
 {
-    return channel->outgoing == NULL && osc__channel_has_credit(channel);
+    return osc__list_alone(&channel->outgoing) && osc__channel_has_credit(channel);
 }
 
 static inline osc__batch *osc__channel_oldest_batch(const osc__channel *channel)
@@ -103,7 +110,7 @@ static inline void osc__channel_close_batch(osc__channel *channel)
 /* Gives back a batch that has nothing left to send, so that idle channels hold no buffer. */
 static inline void osc__channel_trim(osc__channel *channel)
 {
-    if (channel->outgoing == NULL &&
+    if (osc__list_alone(&channel->outgoing) &&
         (osc__batch_unshipped(channel->open) == 0 || channel->peer->dead))
         osc__channel_close_batch(channel);
 }
@@ -145,6 +152,7 @@ static inline osc__shipment osc__channel_load(osc__channel *channel, size_t more
     memcpy(shipment.rest, &header, sizeof header);
     shipment.rest += sizeof header + gathered;
     channel->is_aged = false;
+    channel->idle_sweeps = 0;
     channel->win->stats.messages++;
     channel->win->stats.bytes += shipment.bytes;
     return shipment;
@@ -187,38 +195,44 @@ static inline bool osc__channel_make_room(osc__channel *channel, size_t room)
     osc__batch_init(channel->open, channel->capacity,
                     osc__min(channel->win->core->options.eager_limit, channel->capacity));
     osc__list_append(&channel->batches, &channel->open->link);
+    channel->idle_sweeps = 0;
     osc__list_append(&job->gathering, &channel->gathering.link);
     return true;
 }
 
-static inline bool osc__channel_send_gathered(osc__task *task)
+/* Runs in the program's waits and polls. A batch that stays idle is given back, or each of them
+ * would take longer with every window that had ever been used. */
+static inline bool osc__channel_sweep(osc__task *task)
 {
-    osc__channel_ship_gathered(OSC__ITEM(task, osc__channel, gathering));
+    osc__channel *channel = OSC__ITEM(task, osc__channel, gathering);
+
+    osc__channel_ship_gathered(channel);
+    if (++channel->idle_sweeps > OSC__MOST_IDLE_SWEEPS)
+        osc__channel_trim(channel);
     return false;
 }
 
-/* NULL when memory has run out. */
-OSC__COLD osc__channel *osc__channel_make(osc_win *win, int rank)
+/* Has the target answer for all that has been gathered or sent. False while credit is lacking. */
+static inline bool osc__channel_ask_for_answer(osc__channel *channel)
 {
-    osc__channel *channel = (osc__channel *)calloc(1, sizeof *channel);
-    size_t capacity = win->job->settings.options.fragment_size;
+    if (osc__batch_unshipped(channel->open) == 0 &&
+        (channel->asked == channel->sent || channel->served == channel->sent))
+        return true;
+    if (!osc__channel_has_credit(channel))
+        return false;
+    osc__channel_ship(channel, NULL, OSC__ANSWER);
+    return true;
+}
 
-    if (channel == NULL)
-        return NULL;
-    channel->win = win;
-    channel->rank = rank;
-    channel->peer = osc__win_peer(win, rank);
-    channel->credit = OSC__NETWORK_CREDIT;
-    channel->posted_op = OSC_NO_OP;
-    if (osc__peer_connect(channel->peer) && osc__peer_has_ring(channel->peer)) {
-        capacity = osc__min(capacity, OSC__RING_FRAGMENT);
-        channel->credit = channel->peer->writer.capacity / 2 / OSC__WEIGHT_UNIT;
-    }
-    channel->capacity = capacity - capacity % sizeof(osc__reply_slot);
-    osc__list_init(&channel->batches);
-    osc__task_init(&channel->gathering, osc__channel_send_gathered);
-    osc__list_init(&channel->deferred_link);
-    return channel;
+static inline bool osc__channel_is_served(const osc__channel *channel)
+{
+    return channel->served == channel->sent && osc__batch_unshipped(channel->open) == 0;
+}
+
+/* The refusal of a request that has been withdrawn does not count. */
+static inline bool osc__channel_is_locked_out(const osc__channel *channel)
+{
+    return channel->was_locked_out && !channel->has_withdrawn;
 }
 
 #endif

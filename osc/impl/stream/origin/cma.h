@@ -66,12 +66,10 @@ static inline osc__cma_state osc__cma_advance(osc__channel *channel, const osc__
                                               osc__cma_copy *cma)
 {
     for (;;) {
-        if (osc__batch_unshipped(channel->open) > 0 ||
-            (channel->served != channel->sent && channel->asked != channel->sent))
-            osc__channel_ship(channel, NULL, OSC__ANSWER);
-        if (channel->served != channel->sent || channel->peer->broken)
+        if (!osc__channel_ask_for_answer(channel) || !osc__channel_is_served(channel) ||
+            channel->peer->broken)
             return OSC__CMA_WAITS;
-        if (channel->was_locked_out)
+        if (osc__channel_is_locked_out(channel))
             return OSC__CMA_FAILED;
         if (!cma->ours_went || cma->theirs_went == 0) {
             channel->peer->refuses_cma = true;

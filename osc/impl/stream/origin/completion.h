@@ -3,76 +3,15 @@
 #ifndef OSC_IMPL_STREAM_ORIGIN_COMPLETION_H
 #define OSC_IMPL_STREAM_ORIGIN_COMPLETION_H
 
-#include "osc/impl/core/wait.h"
-#include "osc/impl/stream/origin/replies.h"
-#include "transports/rdma.h"
-
-/* Takes the job's lock. */
-static inline osc_status osc__channel_to(osc__call *call, osc_win *win, int rank,
-                                         osc__channel **channel)
-{
-
-    osc__hold(call);
-    if (OSC__UNLIKELY(win->members[rank].channel == NULL))
-        win->members[rank].channel = osc__channel_make(win, rank);
-    *channel = win->members[rank].channel;
-    if (*channel == NULL)
-        return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a channel to rank %d", rank);
-    return OSC_OK;
-}
-
-/* A target also sits on fragments while it has not granted their lock, or posted. */
-static inline osc_status osc__pause_on_channel(osc__call *call, const osc__channel *channel)
-{
-    const char *deed = !osc__list_alone(&channel->deferred_link) ? "grant its lock"
-                       : channel->win->access == OSC__STARTED
-                           ? "call osc_post, or to apply this rank's operations"
-                           : "apply this rank's operations";
-
-    return osc__pause_on(call, channel->win, channel->rank, deed);
-}
-
-/* The channel to `rank`, once it may send. */
-OSC__ONE_COPY osc_status osc__await_channel(osc__call *call, osc_win *win, int rank,
-                                            osc__channel **channel)
-{
-    OSC__TRY(osc__channel_to(call, win, rank, channel));
-    while (OSC__UNLIKELY(!osc__channel_is_ready(*channel)))
-        OSC__TRY(osc__pause_on_channel(call, *channel));
-    return OSC_OK;
-}
-
-/* The channel is ready. */
-static inline osc_status osc__make_room_for(osc__call *call, osc__channel *channel,
-                                            osc__record record)
-{
-    if (osc__channel_make_room(channel, osc__record_room(record)))
-        return OSC_OK;
-    return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a fragment of %zu bytes",
-                       channel->capacity);
-}
-
-static inline void osc__mark_busy(const osc__channel *channel)
-{
-    osc__target_set_busy(channel->win, channel->rank);
-}
-
-/* Gathers a record that holds back those after it, until the target lets it pass. */
-static inline osc_status osc__gather_barrier(osc__call *call, osc_win *win, int rank,
-                                             osc__record record, osc__channel **channel)
-{
-    OSC__TRY(osc__await_channel(call, win, rank, channel));
-    OSC__TRY(osc__make_room_for(call, *channel, record));
-    OSC__RELEASE((*channel)->open->tail, osc__record_write((*channel)->open->tail, record));
-    osc__mark_busy(*channel);
-    return OSC_OK;
-}
+#include "osc/impl/stream/origin/submit.h"
 
 static inline bool osc__channel_is_idle(const osc__channel *channel)
 {
-    return channel->served == channel->sent && channel->outgoing == NULL &&
-           osc__batch_unshipped(channel->open) == 0 && !channel->rdma_unflushed &&
-           channel->flushing.pending == 0;
+    const osc__rdma_link *link = channel->rdma;
+
+    return osc__channel_is_served(channel) && osc__list_alone(&channel->outgoing) &&
+           (link == NULL ||
+            (link->spent == link->spent_when_flushed && link->reaped == link->issued));
 }
 
 /* Other threads may have added operations since the caller's were complete. */
@@ -82,40 +21,56 @@ static inline void osc__mark_idle_if_so(osc__channel *channel)
         return;
     osc__channel_trim(channel);
     osc__list_remove(&channel->deferred_link);
+    channel->is_held_back = false;
     osc__target_set_idle(channel->win, channel->rank);
 }
 
-/* Programs alternate operations with flushes. So the channel that was flushed last keeps its gate
- * open and stays busy, until a flush finds nothing new in it. */
-static inline bool osc__linger(osc__channel *channel)
+/* One channel of the job keeps its batch, if it has used it since its last flush. */
+static inline bool osc__keep_batch(osc__channel *channel)
 {
-    osc__job *job = channel->win->job;
+    osc__stream_layer *streams = channel->win->job->streams;
     osc__batch *batch = OSC__PEEK(osc__target_of(channel->win, channel->rank)->batch);
 
-    if (batch == NULL || batch->shipped == (char *)(batch + 1) || !osc__channel_is_idle(channel))
+    if (batch == NULL || batch->shipped == (char *)(batch + 1))
         return false;
     osc__batch_init(batch, channel->capacity, batch->eager_limit);
-    osc__list_remove(&channel->deferred_link);
-    if (job->streams->lingering != NULL && job->streams->lingering != channel)
-        osc__mark_idle_if_so(job->streams->lingering);
-    job->streams->lingering = channel;
+    if (streams->lingering != NULL && streams->lingering != channel)
+        osc__mark_idle_if_so(streams->lingering);
+    streams->lingering = channel;
     return true;
 }
 
-static inline void osc__begin_rdma_flush(osc__channel *channel)
+static inline bool osc__keep_link(osc__channel *channel)
 {
-    if (channel->rdma_unflushed)
-        osc__rdma_flush(channel->peer, &channel->flushing);
-    channel->rdma_unflushed = false;
-    channel->posted_op = OSC_NO_OP;
+    const osc__rdma_link *link = OSC__PEEK(osc__target_of(channel->win, channel->rank)->rdma);
+
+    if (link == NULL || link->spent == channel->spent_when_kept)
+        return false;
+    channel->spent_when_kept = link->spent;
+    osc__channel_trim(channel);
+    return true;
 }
 
-/* A lost peer lowers the completion counters too, so these waits go on until it has been declared
- * dead. */
+/* Programs alternate operations with flushes. So a channel that has been flushed keeps its gates
+ * open and stays busy, until a flush finds nothing new in it. */
+static inline bool osc__linger(osc__channel *channel)
+{
+    if (!osc__channel_is_idle(channel) || !(osc__keep_batch(channel) || osc__keep_link(channel)))
+        return false;
+    osc__list_remove(&channel->deferred_link);
+    channel->is_held_back = false;
+    channel->operations_when_idle = osc__operations_so_far(channel->win);
+    if (channel->rdma != NULL)
+        osc__channel_open_gates(channel);
+    return true;
+}
+
+/* Waits until what goes round the stream has taken effect. For a lost peer, that is until it has
+ * been declared dead. */
 static inline osc_status osc__finish_rdma(osc__call *call, osc__channel *channel)
 {
-    osc__begin_rdma_flush(channel);
-    while (channel->flushing.pending > 0 || channel->peer->broken)
+    while (channel->rdma != NULL &&
+           !(osc__list_alone(&channel->outgoing) && osc__rdma_is_flushed(channel)))
         OSC__TRY(osc__pause_on_channel(call, channel));
     return OSC_OK;
 }
@@ -123,35 +78,32 @@ static inline osc_status osc__finish_rdma(osc__call *call, osc__channel *channel
 /* Sets going all that completion needs, if it can without waiting. */
 static inline bool osc__hasten(osc__channel *channel, osc__flush_kind how)
 {
-    const bool remotely = how != OSC__LOCALLY;
-
-    if (!remotely && osc__channel_is_done_locally(channel))
+    if (how == OSC__LOCALLY && osc__channel_is_done_locally(channel))
         return true;
-    if (remotely)
-        osc__begin_rdma_flush(channel);
-    if (channel->outgoing != NULL)
+    if (!osc__list_alone(&channel->outgoing))
         return false;
-    if (osc__batch_unshipped(channel->open) == 0 &&
-        !(remotely && channel->asked != channel->sent && channel->served != channel->sent))
-        return true;
-    if (!osc__channel_has_credit(channel))
-        return false;
-    osc__channel_ship(channel, NULL, remotely ? OSC__ANSWER : 0);
-    return true;
+    if (how == OSC__LOCALLY) {
+        osc__channel_ship_gathered(channel);
+        return osc__batch_unshipped(channel->open) == 0;
+    }
+    if (channel->rdma != NULL)
+        osc__rdma_begin_flush(channel);
+    return osc__channel_ask_for_answer(channel);
 }
 
-/* `goal` is what had been sent when the wait began. */
-static inline bool osc__is_complete(const osc__channel *channel, osc__flush_kind how, uint32_t goal)
+/* `sent` and `issued` are the counts of when the wait began. */
+static inline bool osc__is_complete(osc__channel *channel, osc__flush_kind how, uint32_t sent,
+                                    uint64_t issued)
 {
-    const bool is_served = !osc__is_behind(channel->served, goal);
-    const bool has_rdma = channel->win->members[channel->rank].has_rdma;
+    const bool is_served = !osc__is_behind(channel->served, sent);
 
+    if (channel->rdma != NULL && !osc__rdma_reap(channel, issued))
+        return false;
     if (how != OSC__LOCALLY)
-        return is_served && !(has_rdma && (channel->flushing.pending > 0 || channel->peer->broken));
+        return is_served;
     /* The second way ends the wait even if other threads keep adding operations. */
-    return !channel->peer->broken &&
-           (osc__channel_is_done_locally(channel) ||
-            (is_served && !has_rdma && osc__batch_unshipped(channel->open) == 0));
+    return !channel->peer->broken && (osc__channel_is_done_locally(channel) ||
+                                      (is_served && osc__batch_unshipped(channel->open) == 0));
 }
 
 static inline osc_status osc__await_completion(osc__call *call, osc__channel *channel,
@@ -161,8 +113,9 @@ static inline osc_status osc__await_completion(osc__call *call, osc__channel *ch
 
     while (status == OSC_OK && !osc__hasten(channel, how))
         status = osc__pause_on_channel(call, channel);
-    const uint32_t goal = channel->sent;
-    while (status == OSC_OK && !osc__is_complete(channel, how, goal))
+    const uint32_t sent = channel->sent;
+    const uint64_t issued = channel->rdma != NULL ? channel->rdma->issued : 0;
+    while (status == OSC_OK && !osc__is_complete(channel, how, sent, issued))
         status = osc__pause_on_channel(call, channel);
     /* Only remote completion leaves nothing on its way that could yet be refused. */
     if (status == OSC_ERR_PEER_FAILED ||

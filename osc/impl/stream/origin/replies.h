@@ -1,4 +1,4 @@
-/* osc/impl/stream/origin/replies.h: what an origin does with the target's replies, or without them.
+/* osc/impl/stream/origin/replies.h: what an origin does with the target's replies.
  */
 #ifndef OSC_IMPL_STREAM_ORIGIN_REPLIES_H
 #define OSC_IMPL_STREAM_ORIGIN_REPLIES_H
@@ -80,7 +80,8 @@ static inline bool osc__channel_on_reply(osc__channel *channel, const char *mess
         !osc__channel_receive(channel, message + sizeof reply, bytes - sizeof reply, NULL))
         return false;
     channel->served = reply.served;
-    osc__channel_pump(channel);
+    if (!osc__list_alone(&channel->outgoing))
+        (void)osc__channel_pump(channel);
     return true;
 }
 
@@ -109,42 +110,6 @@ static inline bool osc__channel_on_refusal(osc__channel *channel, const char *me
         (refusal.withheld == 0 || !osc__channel_next_slot_has_request(channel)))
         channel->refusal = verdict;
     return osc__channel_receive(channel, NULL, refusal.withheld, &verdict);
-}
-
-/* Ends all that is outstanding, for a target that will never answer. The open batch stays, since
- * the program may be appending to it. */
-static inline void osc__channel_abandon(osc__channel *channel)
-{
-    osc__transfer *outgoing = channel->outgoing;
-
-    channel->outgoing = NULL;
-    if (outgoing != NULL && !(outgoing->has_begun && outgoing->unreceived > 0))
-        osc__transfer_end(channel, outgoing);
-    OSC__FOR_EACH (link, &channel->batches) {
-        osc__batch *batch = OSC__ITEM(link, osc__batch, link);
-
-        for (osc__reply_slot *next; (next = osc__batch_next_slot(batch)) != NULL;) {
-            if (next->bytes == 0)
-                osc__transfer_end(channel, (osc__transfer *)next->to);
-            batch->last_filled = next;
-        }
-        if (batch != channel->open)
-            osc__channel_free_batch(channel, batch);
-    }
-    osc__list_remove(&channel->gathering.link);
-    osc__list_remove(&channel->deferred_link);
-}
-
-static inline void osc__channel_free(osc__channel *channel)
-{
-    if (channel->win->job->streams->lingering == channel)
-        channel->win->job->streams->lingering = NULL;
-    osc__channel_close_batch(channel);
-    osc__channel_abandon(channel);
-    osc__peer_detach_requests(channel->peer, &channel->local);
-    osc__peer_detach_requests(channel->peer, &channel->flushing);
-    osc__sent_types_clear(&channel->types);
-    free(channel);
 }
 
 #endif

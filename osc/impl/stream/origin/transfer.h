@@ -1,160 +1,113 @@
-/* osc/impl/stream/origin/transfer.h: sends an operation that one record cannot carry: first the
- * target's datatype, then where it begins, then pieces of whole elements, as fast as credit comes
- * back.
- *
- * An eager transfer gathers its pieces with the other records. A rendezvous packs each straight
- * into a message of its own, or lends the program's buffer to it. */
+/* osc/impl/stream/origin/transfer.h: an operation that cannot leave at once. A channel's transfers
+ * take their turns in order, in whichever thread polls, so the call that makes one need not wait
+ * for the target. */
 #ifndef OSC_IMPL_STREAM_ORIGIN_TRANSFER_H
 #define OSC_IMPL_STREAM_ORIGIN_TRANSFER_H
 
 #include "osc/impl/stream/origin/cma.h"
 
+/* Goes as far as it can without waiting. True once the next transfer may have its turn. */
+typedef bool (*osc__advance)(osc__channel *channel, osc__transfer *transfer);
+
 struct osc__transfer {
+    osc__list link; /* in the channel's `outgoing`, or later in its `in_ucx` */
+    osc__advance advance;
     osc__plan plan;
     osc_request *request; /* or NULL */
     osc__completion *completion;
-    bool is_eager, has_begun, uses_cma;
-    osc__cma_copy cma;
+    bool has_begun;
+    size_t sent;
+    char operands[2][OSC__LARGEST_ELEMENT]; /* copies of a short source, and of what is expected */
+
+    /* By message. */
+    bool is_eager, uses_cma;
     bool awaits_flush; /* a flush is likely to follow, so the last piece asks for its answer */
+    osc__cma_copy cma;
     unsigned slot;
-    size_t undescribed, sent, unreceived;
+    size_t undescribed, unreceived;
+
+    /* By UCX. */
+    uint64_t issued; /* the link's count of requests, with its own */
+    uint64_t operand, guess;
+    bool awaits_old;
+
     osc__cursor source, result;
 };
 
-static inline osc__completion *osc__completion_for(osc__channel *channel, osc_request *request)
+/* Programs reuse a scalar operand at once, which works wherever the operation does not have to
+ * queue. */
+static inline void osc__transfer_copy_operands(osc__transfer *transfer)
 {
-    return request != NULL ? &request->completion : &channel->local;
+    osc__plan *plan = &transfer->plan;
+
+    if (plan->source.type == NULL && plan->source_bytes - 1 < sizeof *transfer->operands)
+        plan->source.start = (uintptr_t)memcpy(
+            transfer->operands[0], (const void *)plan->source.start, plan->source_bytes);
+    if (plan->action == OSC__COMPARE_SWAP)
+        plan->expected = memcpy(transfer->operands[1], plan->expected, plan->bytes);
 }
 
-static inline void osc__transfer_end(osc__channel *channel, osc__transfer *transfer)
+/* Puts it last in the channel, whose gates are shut. NULL when memory has run out. */
+static inline osc__transfer *osc__transfer_make(osc__channel *channel, const osc__plan *plan,
+                                                osc__advance advance, osc_request *request)
+{
+    osc__transfer *transfer =
+        (osc__transfer *)osc__pool_take(&channel->win->job->streams->transfers);
+
+    if (transfer == NULL)
+        return NULL;
+    transfer->advance = advance;
+    transfer->plan = *plan;
+    transfer->request = request;
+    transfer->completion = request != NULL ? &request->completion : &channel->local;
+    transfer->has_begun = transfer->awaits_flush = transfer->awaits_old = false;
+    transfer->sent = transfer->unreceived = 0;
+    transfer->issued = 0;
+    osc__transfer_copy_operands(transfer);
+    osc__type_hold(plan->remote.type);
+    osc__type_hold(plan->source.type);
+    osc__type_hold(plan->result.type);
+    osc__side_open(&transfer->source, transfer->plan.source, 0);
+    osc__side_open(&transfer->result, plan->result, 0);
+    osc__completion_raise(transfer->completion);
+    osc__list_append(&channel->outgoing, &transfer->link);
+    channel->transfers++;
+    return transfer;
+}
+
+OSC__ONE_COPY void osc__transfer_end(osc__channel *channel, osc__transfer *transfer)
 {
     osc__type_release(transfer->plan.remote.type);
     osc__type_release(transfer->plan.source.type);
     osc__type_release(transfer->plan.result.type);
     osc__completion_lower(transfer->completion);
+    osc__list_remove(&transfer->link);
     channel->transfers--;
     osc__pool_give(&channel->win->job->streams->transfers, transfer);
 }
 
-static inline bool osc__transfer_describe(osc__channel *channel, osc__transfer *transfer)
+/* Gives the outgoing transfers their turns. True if any was done. */
+OSC__ONE_COPY bool osc__channel_pump(osc__channel *channel)
 {
-    const osc__layout *layout = osc__layout_of(transfer->plan.remote.type);
-    const size_t total = layout->description_bytes;
+    bool moved = false;
 
-    if (!osc__channel_make_room(channel, OSC__RECORD_BYTES + OSC__SMALLEST_PART))
-        return false;
-    const size_t bytes =
-        osc__min(transfer->undescribed, osc__batch_room(channel->open) - OSC__RECORD_BYTES);
-    osc__batch_append(
-        channel->open, osc__make_record(OSC__DESCRIBE, transfer->slot, 0, bytes, total),
-        (const char *)layout->description + total - transfer->undescribed, NULL, NULL);
-    transfer->undescribed -= bytes;
-    return true;
-}
+    while (!osc__list_alone(&channel->outgoing) && !channel->peer->broken) {
+        osc__transfer *transfer = OSC__ITEM(channel->outgoing.next, osc__transfer, link);
 
-static inline bool osc__transfer_begin(osc__channel *channel, osc__transfer *transfer)
-{
-    const uint64_t bytes = transfer->plan.bytes;
-    const osc__record record =
-        osc__make_record(OSC__BEGIN, transfer->slot, 0, sizeof bytes, transfer->plan.remote.start);
-
-    if (!osc__channel_make_room(channel, osc__record_room(record) + sizeof(osc__reply_slot)))
-        return false;
-    if (transfer->unreceived > 0)
-        osc__batch_expect(channel->open, transfer, 0);
-    osc__batch_append(channel->open, record, &bytes, NULL, NULL);
-    transfer->has_begun = true;
-    return true;
-}
-
-/* The next piece, of at most `most` bytes. */
-static inline osc__record osc__transfer_piece(const osc__transfer *transfer, size_t most)
-{
-    const osc__plan *plan = &transfer->plan;
-    const size_t end = transfer->sent < plan->source_bytes ? plan->source_bytes : plan->bytes;
-    size_t bytes = end - transfer->sent;
-
-    if (bytes > most)
-        bytes = plan->element != 0 ? osc__whole_elements(most, osc__element_bytes(plan->element))
-                                   : most;
-    return osc__make_record(OSC__PIECE, plan->element, osc__plan_op_at(plan, transfer->sent), bytes,
-                            plan->action);
-}
-
-static inline bool osc__transfer_gather_piece(osc__channel *channel, osc__transfer *transfer)
-{
-    if (!osc__channel_make_room(channel, OSC__RECORD_BYTES + 2 * OSC__SMALLEST_PART))
-        return false;
-    osc__batch *batch = channel->open;
-    const size_t room = osc__batch_room(batch) - OSC__RECORD_BYTES;
-    const bool goes_both_ways =
-        transfer->plan.action == OSC__FETCH && transfer->sent < transfer->plan.source_bytes;
-    const osc__record piece = osc__transfer_piece(transfer, goes_both_ways ? room / 2 : room);
-    char *payload = osc__record_write(batch->tail, piece);
-
-    if (osc__record_payload(piece) > 0)
-        osc__cursor_pack(&transfer->source, payload, piece.bytes);
-    osc__batch_charge(batch, osc__record_reply(piece));
-    OSC__RELEASE(batch->tail, payload + osc__record_payload(piece));
-    transfer->sent += piece.bytes;
-    return true;
-}
-
-static inline size_t osc__transfer_piece_limit(const osc__channel *channel, const osc__plan *plan)
-{
-    if (osc__peer_has_ring(channel->peer)) /* several pieces, so that both ranks copy at once */
-        return osc__min(osc__max(osc__round_up(plan->bytes / 4, 1024), OSC__SMALLEST_RING_PIECE),
-                        OSC__LARGEST_RING_PIECE);
-    return osc__plan_is_plain(plan) && plan->action != OSC__FETCH ? OSC__LENT_PIECE
-                                                                  : OSC__PACKED_PIECE;
-}
-
-static inline void osc__transfer_send_piece(osc__channel *channel, osc__transfer *transfer)
-{
-    const osc__record piece =
-        osc__transfer_piece(transfer, osc__transfer_piece_limit(channel, &transfer->plan));
-    const size_t payload = osc__record_payload(piece), reply = osc__record_reply(piece);
-    const char *loan = osc__borrow(channel->peer, &transfer->source, payload);
-    const size_t lent = loan != NULL ? payload : 0;
-
-    transfer->sent += piece.bytes;
-    const bool wants_answer =
-        reply > 0 || (transfer->awaits_flush && transfer->sent == transfer->plan.bytes);
-    const osc__shipment shipment = osc__channel_load(channel, OSC__RECORD_BYTES + payload - lent,
-                                                     lent + reply, wants_answer ? OSC__ANSWER : 0);
-    if (shipment.rest == NULL)
-        return;
-    char *rest = osc__record_write(shipment.rest, piece);
-    if (loan != NULL) {
-        channel->win->stats.bytes += lent;
-        osc__send_commit_lending(channel->peer, loan, lent, transfer->completion);
-        return;
+        if (!transfer->advance(channel, transfer))
+            break;
+        moved = true;
+        osc__list_remove(&transfer->link);
+        if (transfer->issued > 0 && transfer->issued > channel->rdma->reaped)
+            osc__list_append(&channel->in_ucx, &transfer->link);
+        else if (transfer->unreceived == 0) /* else it ends with its last reply */
+            osc__transfer_end(channel, transfer);
     }
-    if (payload > 0)
-        osc__cursor_pack(&transfer->source, rest, payload);
-    osc__send_commit(channel->peer, shipment.bytes);
-}
-
-/* The pieces of a get carry nothing, so one message asks for several. */
-static inline void osc__transfer_ask_for_pieces(osc__channel *channel, osc__transfer *transfer)
-{
-    const size_t most = osc__transfer_piece_limit(channel, &transfer->plan);
-    const size_t left = transfer->plan.bytes - transfer->sent;
-    const size_t count =
-        osc__min((left - 1) / most + 1, (size_t)channel->credit / 2 * OSC__WEIGHT_UNIT / most + 1);
-    const osc__shipment shipment = osc__channel_load(channel, count * OSC__RECORD_BYTES,
-                                                     osc__min(left, count * most), OSC__ANSWER);
-    char *next = shipment.rest;
-
-    if (next == NULL)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        const osc__record piece = osc__transfer_piece(transfer, most);
-
-        next = osc__record_write(next, piece);
-        transfer->sent += piece.bytes;
-    }
-    osc__send_commit(channel->peer, shipment.bytes);
+    if (channel->rdma != NULL)
+        osc__job_set_retry(channel->win->job, &channel->retry,
+                           !osc__list_alone(&channel->outgoing) ||
+                               !osc__list_alone(&channel->in_ucx));
+    return moved;
 }
 
 /* Sends what has been gathered, with the notification of the operation that was gathered last. */
@@ -176,93 +129,32 @@ static inline void osc__channel_end_operation(osc__channel *channel, int counter
         osc__channel_ship(channel, NULL, 0);
 }
 
-/* False when memory has run out. */
-static inline bool osc__transfer_step(osc__channel *channel, osc__transfer *transfer)
+static inline osc__record osc__record_of(const osc__plan *plan)
 {
-    if (transfer->undescribed > 0)
-        return osc__transfer_describe(channel, transfer);
-    if (!transfer->has_begun)
-        return osc__transfer_begin(channel, transfer);
-    if (transfer->is_eager)
-        return osc__transfer_gather_piece(channel, transfer);
-    if (osc__batch_unshipped(channel->open) > OSC__MOST_RIDING)
-        osc__channel_ship(channel, NULL, 0);
-    if (transfer->plan.action == OSC__GET)
-        osc__transfer_ask_for_pieces(channel, transfer);
-    else
-        osc__transfer_send_piece(channel, transfer);
+    return osc__make_record(plan->action, plan->element, plan->op, plan->bytes, plan->remote.start);
+}
+
+/* For a plain operation that fits a batch. Needs credit. False when memory has run out. */
+OSC__ONE_COPY bool osc__channel_gather(osc__channel *channel, const osc__plan *plan)
+{
+    const osc__record record = osc__record_of(plan);
+    const void *source = (const void *)plan->source.start;
+
+    if (!osc__channel_make_room(channel, osc__record_room(record)))
+        return false;
+    osc__batch_append(channel->open, record,
+                      plan->action == OSC__COMPARE_SWAP ? plan->expected : source, source,
+                      (void *)plan->result.start);
+    osc__channel_end_operation(channel, plan->counter);
     return true;
 }
 
-/* False while it waits for the target. */
-static inline bool osc__transfer_by_cma(osc__channel *channel, osc__transfer *transfer)
+static inline bool osc__advance_record(osc__channel *channel, osc__transfer *transfer)
 {
-    const osc__cma_state state = osc__cma_advance(channel, &transfer->plan, &transfer->cma);
-
-    transfer->uses_cma = state == OSC__CMA_WAITS;
-    if (state == OSC__CMA_DONE) {
-        transfer->sent = transfer->plan.bytes;
-        transfer->unreceived = 0;
-    }
-    return !transfer->uses_cma;
-}
-
-/* Sends as much of the outgoing transfer, if there is one, as credit allows. */
-static inline void osc__channel_pump(osc__channel *channel)
-{
-    osc__transfer *transfer = channel->outgoing;
-
-    while (channel->outgoing != NULL && osc__channel_has_credit(channel)) {
-        if (transfer->uses_cma) {
-            if (!osc__transfer_by_cma(channel, transfer))
-                return;
-        } else if (!osc__transfer_step(channel, transfer)) {
-            osc__peer_disconnect_for_memory(channel->peer);
-        }
-        if (transfer->sent < transfer->plan.bytes || channel->peer->broken)
-            continue;
-        channel->outgoing = NULL;
-        osc__channel_end_operation(channel, transfer->plan.counter);
-        if (transfer->unreceived == 0) /* else it ends when it has all been received */
-            osc__transfer_end(channel, transfer);
-    }
-}
-
-/* The channel is ready, and its gate is shut. False when memory has run out. */
-static inline bool osc__transfer_start(osc__channel *channel, const osc__plan *plan,
-                                       osc_request *request, bool awaits_flush)
-{
-    osc__transfer *transfer =
-        (osc__transfer *)osc__pool_take(&channel->win->job->streams->transfers);
-    bool is_known = true;
-
-    if (transfer == NULL)
+    if (!osc__channel_has_credit(channel))
         return false;
-    transfer->plan = *plan;
-    transfer->request = request;
-    transfer->completion = osc__completion_for(channel, request);
-    transfer->is_eager = plan->bytes <= channel->win->core->options.eager_limit;
-    transfer->has_begun = false;
-    transfer->uses_cma = !transfer->is_eager && osc__cma_suits(channel, plan);
-    transfer->cma.copied = 0;
-    transfer->cma.ours_went = true;
-    transfer->cma.theirs_went = 1;
-    transfer->awaits_flush = awaits_flush;
-    transfer->slot = plan->remote.type == NULL
-                         ? (unsigned)OSC__NO_SLOT
-                         : osc__sent_types_place(&channel->types, plan->remote.type, &is_known);
-    transfer->undescribed = is_known ? 0 : osc__layout_of(plan->remote.type)->description_bytes;
-    transfer->sent = 0;
-    transfer->unreceived = osc__action_fetches(plan->action) ? plan->bytes : 0;
-    osc__type_hold(plan->remote.type);
-    osc__type_hold(plan->source.type);
-    osc__type_hold(plan->result.type);
-    osc__side_open(&transfer->source, plan->source, 0);
-    osc__side_open(&transfer->result, plan->result, 0);
-    osc__completion_raise(transfer->completion);
-    channel->transfers++;
-    channel->outgoing = transfer;
-    osc__channel_pump(channel);
+    if (!osc__channel_gather(channel, &transfer->plan))
+        osc__peer_disconnect_for_memory(channel->peer);
     return true;
 }
 
