@@ -8,6 +8,7 @@
 /* The program may have declared globals with the names of osc's parameters. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
+#include "osc/abort.h"
 #include "osc/errors.h"
 #include "osc/notify.h"
 #include "osc/report.h"

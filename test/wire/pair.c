@@ -166,7 +166,7 @@ void pair_close_window(pair *p)
             "memory outside the window has changed");
     osc__win_delete(p->win);
     free(guard(p, 0));
-    osc__inbox_clear(&job->teams->inboxes[1]);
+    osc__drop_collective_messages(job);
     osc__send_descs_free(&p->sender->early_envelopes);
     p->sender->broken = p->sender->is_disconnected = job->transport.any_broken = false;
 }

@@ -41,6 +41,7 @@ typedef struct osc__counter_goal {
 /* clang-format off */
 #define OSC__CALLS(X) \
     X(finalize, true, world, (osc_team *world), (world)) \
+    X(abort_job, false, team, (osc_team *team, int status), (team, status)) \
     X(progress, true, team, (osc_team *team), (team)) \
     X(rank_failed, true, team, (const osc_team *team, int rank, bool *failed), \
       (team, rank, failed)) \
