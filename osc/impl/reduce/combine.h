@@ -143,18 +143,19 @@ OSC__INLINE size_t osc__rows_in_granule(const osc__combiner *combiner, osc__rows
     return osc__min(count, room / step + 1);
 }
 
-/* A pair or a complex float of 8 bytes, which no instruction combines. */
+/* A pair or a complex number of 4 or 8 bytes, which no instruction combines. */
 static inline void osc__atomic_by_kernel(const osc__combiner *combiner, osc__operands one)
 {
     void *target = (void *)one.target.at;
-    uint64_t before = osc__atomic_load_bits(target, sizeof before), after;
+    const size_t bytes = combiner->element_bytes;
+    uint64_t before = osc__atomic_load_bits(target, bytes), after;
 
     do {
-        after = before;
-        combiner->kernel(osc__one_row(&after), one.source, sizeof after, 1);
-    } while (!osc__atomic_swap_bits(target, &before, after, sizeof before));
+        osc__store_bits(&after, before, bytes);
+        combiner->kernel(osc__one_row(&after), one.source, bytes, 1);
+    } while (!osc__atomic_swap_bits(target, &before, osc__load_bits(&after, bytes), bytes));
     if (combiner->fetches)
-        osc__store_bits((void *)one.old.at, before, sizeof before);
+        osc__store_bits((void *)one.old.at, before, bytes);
 }
 
 static inline void osc__combine_row_atomically(const osc__combiner *combiner, osc__operands row,
