@@ -9,6 +9,7 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
 #include "osc/abort.h"
+#include "osc/debug.h"
 #include "osc/errors.h"
 #include "osc/notify.h"
 #include "osc/report.h"

@@ -28,6 +28,7 @@ SECTIONS = {
     "Typed operations and requests": ["osc/typed.h"],
     "Notified access": ["osc/notify.h"],
     "Version": ["osc/version.h"],
+    "Debugging": ["osc/debug.h"],
     "For layers on top of osc": ["osc/report.h"],
 }
 

@@ -53,10 +53,11 @@ TEST a_range_error_reads_as_documented(void)
     SKIP_WITHOUT_PEER();
     const window w = open_victim(ALLOCATED, WORD);
     if (me() == 0) {
+        ASSERT_EQ(OSC_OK, osc_win_set_name(w.win, "grid"));
         ASSERT_EQ(OSC_ERR_RANGE, osc_put(w.win, 1, WORDS, ones, WORD));
-        ASSERT_STR_EQ(
-            "osc: rank 0: osc_put: bytes 4096..4104 are outside rank 1's window of 4096 bytes",
-            test_last_error());
+        ASSERT_STR_EQ("osc: rank 0: window \"grid\": osc_put: bytes 4096..4104 are outside rank "
+                      "1's window of 4096 bytes",
+                      test_last_error());
     }
     close_victim(w);
     PASS();

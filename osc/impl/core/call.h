@@ -8,6 +8,7 @@
 typedef struct osc__call {
     osc__job *job;
     const char *name;
+    const osc_win *win; /* that it is about, or NULL */
     bool holds_lock;
     bool has_polled;
     bool is_waiting, is_about_to_sleep; /* and counted so in the job */
@@ -55,6 +56,7 @@ OSC__INLINE osc__call *osc__enter(osc__call *call, osc__job *job, const char *na
 
     call->job = job;
     call->name = name;
+    call->win = NULL;
     call->holds_lock = call->has_polled = call->is_waiting = call->is_about_to_sleep = false;
     call->is_quiet = false;
     call->turns = call->idle_turns = 0;
@@ -68,7 +70,7 @@ OSC__INLINE osc__call *osc__enter(osc__call *call, osc__job *job, const char *na
 OSC__COLD void osc__report(const osc_options *options, int rank, const char *name,
                            osc_status status, const osc__cause *cause)
 {
-    char message[sizeof cause->text + 80];
+    char message[sizeof cause->text + 200];
 
     if (rank >= 0)
         (void)snprintf(message, sizeof message, "osc: rank %d: %s: %s", rank, name, cause->text);
@@ -101,14 +103,28 @@ OSC__ONE_COPY void osc__sign_off(osc__call *call)
     osc__let_go(call);
 }
 
-OSC__INLINE osc_status osc__leave(osc__call *call, osc_status status)
+/* Every message about a window gets the window's name here. A call that deletes its window reports
+ * first; the rest do so as they leave. */
+OSC__COLD void osc__report_call(osc__call *call, osc_status status)
 {
     const osc__job *job = call->job;
+    char subject[sizeof(osc__label) + 80];
 
+    (void)snprintf(subject, sizeof subject, "%s%s%s",
+                   call->win != NULL ? osc__win_label(call->win).text : "",
+                   call->win != NULL ? ": " : "", call->name);
     if (call->holds_lock)
         osc__sign_off(call);
+    call->is_quiet = true;
+    osc__report(&job->settings.options, job->transport.rank, subject, status, &call->cause);
+}
+
+OSC__INLINE osc_status osc__leave(osc__call *call, osc_status status)
+{
     if (OSC__UNLIKELY(status != OSC_OK) && !call->is_quiet)
-        osc__report(&job->settings.options, job->transport.rank, call->name, status, &call->cause);
+        osc__report_call(call, status);
+    else if (call->holds_lock)
+        osc__sign_off(call);
     return status;
 }
 

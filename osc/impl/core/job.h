@@ -88,6 +88,8 @@ struct osc__job {
     struct osc__team_layer *teams;
     struct osc__stream_layer *streams;
     struct osc__window_layer *window_layer;
+    struct osc__races *races; /* or NULL, like the next */
+    struct osc__profiler *profiler;
     bool *announced; /* by rank: word of its failure has been passed on */
 };
 

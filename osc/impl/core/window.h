@@ -38,11 +38,16 @@ typedef struct osc__win_core {
     /* Under the job's lock. */
     osc__list link; /* in the job's open windows */
     void *regions;  /* of a dynamic window: a search tree */
+    char name[64];
     bool is_closing;
     bool has_failed_peer; /* may be read without the lock */
 
     /* The program's thread's. */
     osc__rank_set busy; /* targets with operations that are not known to have taken effect */
+
+    /* The tools', if they are on. */
+    struct osc__win_races *races;
+    struct osc__win_profile *profile;
 } osc__win_core;
 
 static inline osc_win *osc__win_at(osc__list *link)
@@ -56,6 +61,22 @@ static inline osc_win *osc__win_with_id(const osc__job *job, uint32_t id)
     osc_win *win = job->windows.by_id[id % OSC__WINDOW_SLOTS];
 
     return win != NULL && win->core->id == id ? win : NULL;
+}
+
+/* What people are told a window is: `window 3`, or `window "grid"`. */
+typedef struct osc__label {
+    char text[80];
+} osc__label;
+
+OSC__COLD osc__label osc__win_label(const osc_win *win)
+{
+    osc__label label;
+
+    if (win->core->name[0] != '\0')
+        (void)snprintf(label.text, sizeof label.text, "window \"%s\"", win->core->name);
+    else
+        (void)snprintf(label.text, sizeof label.text, "window %u", win->core->id);
+    return label;
 }
 
 static inline osc__peer *osc__win_peer(const osc_win *win, int rank)

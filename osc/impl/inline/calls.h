@@ -69,6 +69,8 @@ typedef struct osc__counter_goal {
     X(win_detach, true, win, (osc_win *win, const void *base), (win, base)) \
     X(win_query, true, win, (osc_win *win, int rank, osc_win_info *info), (win, rank, info)) \
     X(win_stats, true, win, (const osc_win *win, osc_win_stats *stats), (win, stats)) \
+    X(win_set_name, true, win, (osc_win *win, const char *text), (win, text)) \
+    X(note_message, false, team, (osc_team *team), (team)) \
     X(fence, true, win, (osc_win *win, int mode), (win, mode)) \
     X(post, true, win, (osc_win *win, const int *ranks, size_t count, int mode), \
       (win, ranks, count, mode)) \

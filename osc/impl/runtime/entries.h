@@ -3,6 +3,7 @@
 #ifndef OSC_IMPL_RUNTIME_ENTRIES_H
 #define OSC_IMPL_RUNTIME_ENTRIES_H
 
+#include "osc/impl/core/annotations.h"
 #include "osc/impl/rma/operate.h"
 #include "osc/impl/runtime/failures.h"
 #include "osc/impl/runtime/finalize.h"
@@ -10,11 +11,16 @@
 #include "osc/impl/window/create.h"
 #include "osc/impl/window/inquiry.h"
 
+/* The window that a call of the list is about, or NULL. */
+#define OSC__WINDOW_OF(handle)                                                                     \
+    (__builtin_strcmp(#handle, "win") == 0 ? (const osc_win *)(const void *)(handle) : NULL)
+
 #define OSC__DEFINE_ENTRY(entry, serialised, handle, parameters, arguments)                        \
     static inline osc_status osc__entry_##entry(const char *name, OSC__UNPACK parameters)          \
     {                                                                                              \
         osc__call storage, *call = osc__enter(&storage, (handle)->job, name, serialised);          \
                                                                                                    \
+        call->win = OSC__WINDOW_OF(handle);                                                        \
         return osc__leave(call, osc__##entry(call, OSC__UNPACK arguments));                        \
     }
 

@@ -40,9 +40,9 @@ static inline osc_status osc__free_open_windows(osc__call *call)
             return status;
         if (job->settings.log >= OSC__LOG_WARN)
             (void)fprintf(stderr,
-                          "osc: rank %d: osc_finalize: warning: window %u was left open; free it "
+                          "osc: rank %d: osc_finalize: warning: %s was left open; free it "
                           "with osc_win_free\n",
-                          job->transport.rank, win->core->id);
+                          job->transport.rank, osc__win_label(win).text);
         osc__win_delete(win);
     }
     return status;

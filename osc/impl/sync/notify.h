@@ -122,6 +122,22 @@ static inline size_t osc__first_goal_met(const osc_win *win, osc__counter_goal g
     return index;
 }
 
+OSC__COLD void osc__add_goals_to_cause(osc__cause *cause, const osc_win *win,
+                                       osc__counter_goal goal)
+{
+    enum { most = 4 };
+
+    for (size_t i = 0; i < goal.count && i < most; i++) {
+        const size_t used = strlen(cause->text);
+
+        (void)snprintf(cause->text + used, sizeof cause->text - used,
+                       "%s counter %d is %llu, and the goal is %llu%s", i == 0 ? ":" : ";",
+                       goal.counters[i], (unsigned long long)osc__counter(win, goal.counters[i]),
+                       (unsigned long long)goal.at_least[i],
+                       i + 1 == most && goal.count > most ? "; and more" : "");
+    }
+}
+
 static inline osc_status osc__counter_wait(osc__call *call, osc_win *win, osc__counter_goal goal,
                                            double seconds, size_t *index)
 {
@@ -136,6 +152,8 @@ static inline osc_status osc__counter_wait(osc__call *call, osc_win *win, osc__c
         OSC__TRY(osc__check_counter(call, win, goal.counters[i]));
     OSC__TRY(osc__wait_state_begin(&state, call, win, seconds, OSC__A_SIGNAL, "notify this one"));
     while ((met = osc__first_goal_met(win, goal)) == goal.count) {
+        if (status == OSC_ERR_TIMEOUT && !call->is_quiet)
+            osc__add_goals_to_cause(&call->cause, win, goal);
         if (status != OSC_OK)
             return status;
         status = osc__wait_state_pause(&state);

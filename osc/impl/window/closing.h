@@ -102,8 +102,12 @@ static inline osc_status osc__win_free(osc__call *call, osc_win *win)
         OSC__TRY(osc__check_not_exposed(call, win));
     }
     const osc_status status = osc__win_close(call, win);
-    if (status != OSC_ERR_TIMEOUT)
-        osc__win_delete(win);
+    if (status == OSC_ERR_TIMEOUT)
+        return status;
+    if (status != OSC_OK)
+        osc__report_call(call, status);
+    osc__hold(call);
+    osc__win_delete(win);
     return status;
 }
 

@@ -98,7 +98,7 @@ static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win 
     if (team->state->broken != OSC_OK)
         return routed;
     osc__open_lock_gate(win);
-    win->all_direct = true;
+    win->all_direct = !call->job->sees_every_call; /* it is the gate of osc_sync */
     for (int rank = 0; rank < size; rank++)
         win->all_direct &= osc__target_of(win, rank)->control != NULL;
     osc__list_append(&call->job->windows.open, &win->core->link);
