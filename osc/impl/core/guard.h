@@ -36,8 +36,7 @@ static inline bool osc__claim_stripe(const osc_win *win, osc__stripe *stripe, in
 
     *holder = (int)(word - 1);
     if (word != 0 &&
-        !(osc__group_has(&win->group, *holder) &&
-          osc__liveness_is_dead(&win->job->transport.liveness, win->group.members[*holder])))
+        !(osc__group_has(&win->group, *holder) && osc__peer_has_ended(osc__win_peer(win, *holder))))
         return false;
     return osc__stripe_seize(win, stripe, word);
 }

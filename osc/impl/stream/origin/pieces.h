@@ -75,7 +75,7 @@ static inline bool osc__transfer_gather_piece(osc__channel *channel, osc__transf
 
 static inline size_t osc__transfer_piece_limit(const osc__channel *channel, const osc__plan *plan)
 {
-    if (osc__peer_has_ring(channel->peer)) /* several pieces, so that both ranks copy at once */
+    if (channel->peer->may_have_ring) /* several pieces, so that both ranks copy at once */
         return osc__min(osc__max(osc__round_up(plan->bytes / 4, 1024), OSC__SMALLEST_RING_PIECE),
                         OSC__LARGEST_RING_PIECE);
     return osc__plan_is_plain(plan) && plan->action != OSC__FETCH ? OSC__LENT_PIECE

@@ -31,9 +31,11 @@ OSC__COLD osc__channel *osc__channel_make(osc_win *win, int rank)
     channel->rank = rank;
     channel->peer = osc__win_peer(win, rank);
     channel->credit = OSC__NETWORK_CREDIT;
-    if (osc__peer_connect(channel->peer) && osc__peer_has_ring(channel->peer)) {
+    if (osc__peer_connect(channel->peer) && channel->peer->may_have_ring) {
         capacity = osc__min(capacity, OSC__RING_FRAGMENT);
-        channel->credit = channel->peer->writer.capacity / 2 / OSC__WEIGHT_UNIT;
+        channel->credit =
+            (uint32_t)osc__mailbox_ring_capacity((size_t)win->job->transport.neighbours) / 2 /
+            OSC__WEIGHT_UNIT;
     }
     channel->capacity = capacity - capacity % sizeof(osc__reply_slot);
     osc__list_init(&channel->batches);

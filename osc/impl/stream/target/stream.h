@@ -51,8 +51,8 @@ static inline osc__reply osc__stream_reply(const osc__target_stream *stream)
 
 static inline size_t osc__stream_longest_reply(const osc__target_stream *stream)
 {
-    return (osc__peer_has_ring(stream->peer) ? (size_t)OSC__RING_MESSAGE
-                                             : (size_t)OSC__NETWORK_MESSAGE) -
+    return (stream->peer->may_have_ring ? (size_t)OSC__RING_MESSAGE
+                                        : (size_t)OSC__NETWORK_MESSAGE) -
            sizeof(osc__reply);
 }
 
