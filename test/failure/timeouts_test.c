@@ -79,7 +79,7 @@ TEST a_lock_is_not_held_afterwards(void)
         ASSERT_OK(osc_lock(win, LATE, OSC_LOCK_EXCLUSIVE, 0));
     meet(0);
     const char *words = is_mapped() ? "rank 2 to release the lock" : "rank 2 to grant its lock";
-    const bool defers = test_expected_route(LATE, true) == OSC_ROUTE_MESSAGE && job_rank() == 1;
+    const bool defers = !is_mapped() && job_rank() == 1;
     if (job_rank() == 0)
         ASSERT_TIMES_OUT(osc_lock_all(win, 0), words);
     else if (job_rank() == 1)
@@ -111,11 +111,14 @@ static void late_rank_resumes(void)
         job_resume(LATE);
 }
 
+enum { MOST_OUTSTANDING = 1024 }; /* operations after a flush that never wait */
+
 TEST flushes_waits_and_unlocks_resume(void)
 {
     const osc_remote_buffer whole = osc_remote(LATE, 0, WORDS, OSC_INT64);
     const osc_local_buffer local = osc_local(buffer, WORDS, OSC_INT64);
     const char *words = "rank 2 to apply this rank's operations";
+    const int64_t zero = 0;
     osc_request *request;
     int64_t *cells;
 
@@ -128,6 +131,8 @@ TEST flushes_waits_and_unlocks_resume(void)
     late_rank_stops();
     if (job_rank() != LATE) {
         ASSERT_OK(osc_accumulate_typed(win, whole, local, OSC_SUM, &request));
+        for (int i = 1; i < MOST_OUTSTANDING; i++)
+            ASSERT_OK(osc_accumulate(win, LATE, 0, &zero, 1, OSC_INT64, OSC_SUM));
         ASSERT_TIMES_OUT(osc_accumulate(win, LATE, 0, buffer, 1, OSC_INT64, OSC_SUM), words);
         ASSERT_TIMES_OUT(osc_request_wait(&request), "rank 2 to serve a request");
         ASSERT_TIMES_OUT(osc_flush_local(win, LATE), words);
@@ -172,7 +177,7 @@ TEST an_epoch_outlasts_a_late_post(void)
 
     IN_JOB(.ranks = RANKS);
     osc_win *win = open_window(&cells);
-    const bool parks = test_expected_route(LATE, true) == OSC_ROUTE_MESSAGE;
+    const bool parks = !is_mapped() && job_rank() != LATE;
     if (job_rank() != LATE)
         ASSERT_OK(osc_start(win, &target, 1, 0));
     if (parks)
@@ -235,6 +240,47 @@ TEST an_accumulate_gives_up_on_a_stopped_ranks_stripe(void)
     ASSERT_OK(osc_win_free(win));
 }
 
+/* Rank 2 stops while it holds the second stripe of rank 0, which rank 1's message then needs. Rank
+ * 0 must go on serving, and resume that message where it broke off. */
+TEST a_target_parks_a_record_on_a_stopped_ranks_stripe(void)
+{
+    enum { GRANULE = 4096, COUNT = 600, FIRST = GRANULE - COUNT / 2 };
+    const osc_win_options options = {.use_mapping = job_rank() == 1 ? OSC_NEVER : OSC_AUTO};
+    const size_t stride = 1 + (size_t)job_variant();
+    int64_t *cells, old[COUNT];
+    osc_win *win;
+    osc_type type;
+
+    IN_JOB(.ranks = RANKS, .variants = 2, .prefix = "UCX_TLS=sm,self OSC_USE_MAPPING=auto");
+    ASSERT_OK(osc_win_allocate(test_world(), 2 * GRANULE * WORD, WORD, &options, &cells, &win));
+    ASSERT_OK(osc_type_vector(COUNT, 1, (ptrdiff_t)stride, OSC_INT64, &type));
+    for (int i = 0; i < 2 * GRANULE; i++)
+        cells[i] = buffer[i] = i;
+    ASSERT_OK(osc_fence(win, 0));
+    if (job_rank() == LATE) {
+        ASSERT_OK(
+            osc_accumulate(win, 0, GRANULE, job_trap(64 * WORD, job_stop), 64, OSC_INT64, OSC_SUM));
+    } else if (job_rank() == 1) {
+        job_await_stop(LATE);
+        ASSERT_OK(osc_get_accumulate_typed(win, osc_remote(0, FIRST, 1, type),
+                                           osc_local(buffer, COUNT, OSC_INT64),
+                                           osc_local(old, COUNT, OSC_INT64), OSC_SUM, NULL));
+        ASSERT_TIMES_OUT(osc_flush(win, 0), "rank 0 to apply this rank's operations");
+    }
+    if (job_rank() != LATE) {
+        const int prompt[] = {0, 1};
+
+        work_together(prompt, PROMPT);
+        late_rank_resumes();
+    }
+    ASSERT_OK(osc_fence(win, 0));
+    for (size_t i = 0; i < COUNT && job_rank() != LATE; i++)
+        ASSERT_EQ(FIRST + i * stride + (job_rank() == 0 ? i : 0),
+                  job_rank() == 0 ? cells[FIRST + i * stride] : old[i]);
+    osc_type_free(type);
+    ASSERT_OK(osc_win_free(win));
+}
+
 SUITE(timeouts)
 {
     RUN_TEST(a_team_can_only_be_freed_after_a_collective_call);
@@ -246,4 +292,5 @@ SUITE(timeouts)
     RUN_TEST(an_epoch_outlasts_a_late_post);
     RUN_TEST(only_the_jobs_limit_makes_a_notification_an_error);
     RUN_TEST(an_accumulate_gives_up_on_a_stopped_ranks_stripe);
+    RUN_TEST(a_target_parks_a_record_on_a_stopped_ranks_stripe);
 }

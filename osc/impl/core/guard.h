@@ -6,8 +6,6 @@
 #include "osc/impl/core/window.h"
 #include "osc/impl/reduce/combine.h"
 
-#include <sched.h>
-
 enum { OSC__STRIPE_SPINS = 200 };
 
 /* Takes the stripe from `holder`, which is 0 for nobody, unless it has changed hands. */
@@ -41,15 +39,13 @@ static inline bool osc__claim_stripe(const osc_win *win, osc__stripe *stripe, in
     return osc__stripe_seize(win, stripe, word);
 }
 
-/* A handler cannot give up: the origin has been promised its operation. */
+/* The holder may be stopped for any time, so a handler gives up, and its record is parked. */
 static inline bool osc__await_stripe_as_target(void *context, osc__stripe *stripe)
 {
     const osc_win *win = (const osc_win *)context;
     int holder;
 
-    while (!osc__spin_for_stripe(win, stripe) && !osc__claim_stripe(win, stripe, &holder))
-        sched_yield();
-    return true;
+    return osc__spin_for_stripe(win, stripe) || osc__claim_stripe(win, stripe, &holder);
 }
 
 /* The guard waits as a handler does. */

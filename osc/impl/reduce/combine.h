@@ -37,6 +37,8 @@ typedef struct osc__combiner {
     size_t element_bytes;
     bool fetches;
     osc__stripe *held; /* or NULL */
+    size_t done;       /* bytes, before the guard gave up */
+    bool has_given_up;
 } osc__combiner;
 
 /* The same rows of the three buffers. One that is not in use has any address. */
@@ -49,9 +51,15 @@ OSC__INLINE osc__combiner osc__combiner_open(const osc__guard *guard, unsigned e
 {
     if (element >= OSC__ELEMENT_END || op >= OSC__OP_END)
         __builtin_unreachable(); /* callers have checked, but gcc cannot tell */
-    osc__combiner combiner = {guard, guard->kernels->of[element][op], element,
-                              op,    osc__element_bytes(element),     fetches,
-                              NULL};
+    osc__combiner combiner = {guard,
+                              guard->kernels->of[element][op],
+                              element,
+                              op,
+                              osc__element_bytes(element),
+                              fetches,
+                              NULL,
+                              0,
+                              false};
 
     return combiner;
 }
@@ -67,14 +75,12 @@ OSC__INLINE void osc__combiner_hold(osc__combiner *combiner, uintptr_t address)
 {
     const osc__guard *guard = combiner->guard;
 
-    if (combiner->held == osc__stripe_of(guard->stripes, address - guard->base))
+    if (combiner->has_given_up ||
+        combiner->held == osc__stripe_of(guard->stripes, address - guard->base))
         return;
     osc__combiner_release(combiner);
     combiner->held = osc__guard_take(guard, address);
-    if (OSC__UNLIKELY(combiner->held == NULL)) {
-        combiner->op = OSC_NO_OP;
-        combiner->kernel = guard->kernels->of[combiner->element][OSC_NO_OP];
-    }
+    combiner->has_given_up = combiner->held == NULL;
 }
 
 OSC__INLINE void osc__operands_move(osc__operands *operands, size_t rows, size_t bytes)
@@ -99,9 +105,12 @@ static inline void osc__exchange_row(const osc__combiner *combiner, osc__operand
 }
 
 /* Combines rows that the caller has made safe to touch. */
-OSC__INLINE void osc__combine_unguarded(const osc__combiner *combiner, osc__operands rows,
-                                        size_t width, size_t count)
+OSC__INLINE void osc__combine_unguarded(osc__combiner *combiner, osc__operands rows, size_t width,
+                                        size_t count)
 {
+    if (OSC__UNLIKELY(combiner->has_given_up))
+        return;
+    combiner->done += width * count;
     if (combiner->fetches) {
         if (rows.old.at == rows.source.at) {
             for (; count != 0; count--, osc__operands_move(&rows, 1, 0))
@@ -181,6 +190,7 @@ static inline void osc__combine_rows(osc__combiner *combiner, osc__operands rows
         done = 1;
         if (combiner->guard->stripes == NULL) {
             osc__combine_row_atomically(combiner, rows, width);
+            combiner->done += width;
             continue;
         }
         size_t together = osc__rows_in_granule(combiner, rows.target, width, count);
@@ -215,7 +225,8 @@ static inline void osc__combine_pieces(osc__combiner *combiner, osc__cursor *tar
     }
     one.target = osc__one_row(whole);
     osc__combine_unguarded(combiner, one, combiner->element_bytes, 1);
-    for (size_t i = 0, done = 0; i < count && combiner->op != OSC_NO_OP; done += pieces[i++].bytes)
+    for (size_t i = 0, done = 0; i < count && combiner->op != OSC_NO_OP && !combiner->has_given_up;
+         done += pieces[i++].bytes)
         memcpy((void *)pieces[i].at, whole + done, pieces[i].bytes);
 }
 
@@ -235,7 +246,7 @@ static inline void osc__combine_split(osc__combiner *combiner, osc__cursor *targ
         one.target = osc__one_row(osc__cursor_pass(target, bytes));
         osc__combine_rows(combiner, one, bytes, 1);
     }
-    if (combiner->fetches)
+    if (combiner->fetches && !combiner->has_given_up)
         osc__cursor_unpack(old, before, bytes);
 }
 
@@ -263,10 +274,11 @@ static inline size_t osc__combine_entries(osc__combiner *combiner, osc__cursor *
 
 /* Combines the next `bytes` bytes, which are whole elements that `op` applies to, holding one
  * stripe at a time. `source` is ignored for OSC_NO_OP. `old` is NULL or gets the target's old
- * values; it may be another cursor over the same buffer and layout as `source`. */
-static inline void osc__combine(const osc__guard *guard, unsigned element, unsigned op,
-                                osc__cursor *target, osc__cursor *source, osc__cursor *old,
-                                size_t bytes)
+ * values; it may be another cursor over the same buffer and layout as `source`. Returns how many it
+ * has combined, like the rest: fewer if the guard gave up, and the cursors are then past them. */
+static inline size_t osc__combine(const osc__guard *guard, unsigned element, unsigned op,
+                                  osc__cursor *target, osc__cursor *source, osc__cursor *old,
+                                  size_t bytes)
 {
     osc__combiner combiner = osc__combiner_open(guard, element, op, old != NULL);
     osc__cursor no_source, no_old; /* stand-ins keep the loop free of cases */
@@ -275,7 +287,7 @@ static inline void osc__combine(const osc__guard *guard, unsigned element, unsig
         osc__cursor_open_bytes(source = &no_source, NULL);
     if (old == NULL)
         osc__cursor_open_bytes(old = &no_old, NULL);
-    while (bytes >= combiner.element_bytes) {
+    while (bytes >= combiner.element_bytes && !combiner.has_given_up) {
         osc__cursor_settle(target);
         osc__cursor_settle(source);
         osc__cursor_settle(old);
@@ -298,10 +310,11 @@ static inline void osc__combine(const osc__guard *guard, unsigned element, unsig
             bytes -= osc__combine_entries(&combiner, target, source, old, bytes);
     }
     osc__combiner_release(&combiner);
+    return combiner.done;
 }
 
-static inline void osc__combine_block(const osc__guard *guard, unsigned element, unsigned op,
-                                      void *target, const void *source, void *old, size_t bytes)
+static inline size_t osc__combine_block(const osc__guard *guard, unsigned element, unsigned op,
+                                        void *target, const void *source, void *old, size_t bytes)
 {
     osc__combiner combiner = osc__combiner_open(guard, element, op, old != NULL);
     osc__operands row = {osc__one_row(target), osc__one_row(source), osc__one_row(old)};
@@ -309,43 +322,46 @@ static inline void osc__combine_block(const osc__guard *guard, unsigned element,
     if (bytes >= combiner.element_bytes)
         osc__combine_rows(&combiner, row, osc__whole_elements(bytes, combiner.element_bytes), 1);
     osc__combiner_release(&combiner);
+    return combiner.done;
 }
 
 /* As osc__combine, for packed elements in plain memory. */
-static inline void osc__combine_bytes(const osc__guard *guard, unsigned element, unsigned op,
-                                      void *target, const void *source, void *old, size_t bytes)
+static inline size_t osc__combine_bytes(const osc__guard *guard, unsigned element, unsigned op,
+                                        void *target, const void *source, void *old, size_t bytes)
 {
-    if (bytes != osc__element_bytes(element) || !osc__reduces_inline(element, op)) {
-        osc__combine_block(guard, element, op, target, source, old, bytes);
-    } else if (guard->stripes == NULL) {
+    if (bytes != osc__element_bytes(element) || !osc__reduces_inline(element, op))
+        return osc__combine_block(guard, element, op, target, source, old, bytes);
+    if (guard->stripes == NULL) {
         osc__atomic_one(element, op, target, source, old);
-    } else {
-        osc__stripe *stripe = osc__guard_take(guard, (uintptr_t)target);
-
-        if (OSC__UNLIKELY(stripe == NULL))
-            return;
-        osc__reduce_one(element, op, target, source, old);
-        osc__stripe_release(stripe);
+        return bytes;
     }
+    osc__stripe *stripe = osc__guard_take(guard, (uintptr_t)target);
+
+    if (OSC__UNLIKELY(stripe == NULL))
+        return 0;
+    osc__reduce_one(element, op, target, source, old);
+    osc__stripe_release(stripe);
+    return bytes;
 }
 
 /* `bytes` is 1, 2, 4 or 8. `old` may be the same as an input. */
-static inline void osc__compare_swap(const osc__guard *guard, void *target, const void *expected,
-                                     const void *desired, void *old, size_t bytes)
+static inline size_t osc__compare_swap(const osc__guard *guard, void *target, const void *expected,
+                                       const void *desired, void *old, size_t bytes)
 {
     if (guard->stripes == NULL) {
         osc__atomic_compare_swap(target, expected, desired, old, bytes);
-        return;
+        return bytes;
     }
     osc__stripe *stripe = osc__guard_take(guard, (uintptr_t)target);
     if (OSC__UNLIKELY(stripe == NULL))
-        return;
+        return 0;
     uint64_t before = osc__load_bits(target, bytes);
 
     if (before == osc__load_bits(expected, bytes))
         osc__store_bits(target, osc__load_bits(desired, bytes), bytes);
     osc__stripe_release(stripe);
     osc__store_bits(old, before, bytes);
+    return bytes;
 }
 
 #endif

@@ -1,6 +1,6 @@
-/* osc/impl/stream/target/parking.h: keeps the fragments that must wait, for a lock or a post, so
- * that no handler blocks. Only their own stream queues behind them, and its credit bounds their
- * number. */
+/* osc/impl/stream/target/parking.h: keeps the fragments that must wait, for a lock, a post or a
+ * stripe, so that no handler blocks. Only their own stream queues behind them, and its credit
+ * bounds their number. */
 #ifndef OSC_IMPL_STREAM_TARGET_PARKING_H
 #define OSC_IMPL_STREAM_TARGET_PARKING_H
 
@@ -108,6 +108,7 @@ static inline void osc__stream_free(osc__target_stream *stream)
     osc__peer_detach_requests(stream->peer, &stream->lent);
     for (size_t slot = 0; slot < OSC__TYPE_SLOTS; slot++)
         free(stream->types[slot].description);
+    free(stream->fetched);
     free(stream);
 }
 

@@ -24,6 +24,10 @@ struct osc__target_stream {
     unsigned withdrawals; /* that have arrived, and whose fragments have not been applied */
     bool refused_last;    /* the latest operation */
 
+    /* Of a record that waits for a stripe: how much has been applied, and what that has fetched. */
+    size_t applied;
+    char *fetched;
+
     /* The transfer under way. */
     size_t left;
     osc__refusal verdict;      /* its place and size; the status is 0 if it may go ahead */
@@ -87,6 +91,42 @@ OSC__INLINE char *osc__reply_gather(osc__apply_context *context, size_t bytes)
     return context->stream->win->job->streams->reply + context->gathered - bytes;
 }
 
+/* An accumulate has stopped at a stripe, after `done` of its `bytes`. Its part of the reply is put
+ * aside. */
+OSC__COLD osc__outcome osc__suspend_update(osc__apply_context *context, const char *old,
+                                           size_t done, size_t bytes)
+{
+    osc__target_stream *stream = context->stream;
+
+    stream->applied = done;
+    if (old == NULL)
+        return OSC__MUST_WAIT;
+    context->gathered -= bytes;
+    if (stream->fetched == NULL)
+        stream->fetched = (char *)malloc(bytes);
+    if (stream->fetched != NULL)
+        memcpy(stream->fetched, old, done);
+    else
+        osc__peer_disconnect_for_memory(stream->peer);
+    return OSC__MUST_WAIT;
+}
+
+/* Returns how much of the accumulate was applied before it was suspended, and puts back its reply.
+ */
+OSC__INLINE size_t osc__resume_update(osc__target_stream *stream, char *old)
+{
+    const size_t applied = stream->applied;
+
+    stream->applied = 0;
+    if (OSC__UNLIKELY(stream->fetched != NULL)) {
+        if (old != NULL)
+            memcpy(old, stream->fetched, applied);
+        free(stream->fetched);
+        stream->fetched = NULL;
+    }
+    return applied;
+}
+
 static inline osc__refusal osc__make_refusal(osc_status status, uint64_t offset, uint64_t bytes)
 {
     const osc__refusal refusal = {{0, 0, 0, 0, 0}, (uint32_t)status, 0, offset, bytes};
@@ -99,6 +139,7 @@ OSC__COLD void osc__reply_refuse(osc__apply_context *context, osc__refusal refus
     osc__target_stream *stream = context->stream;
 
     stream->refused_last = true;
+    (void)osc__resume_update(stream, NULL); /* a region may have been detached meanwhile */
     if (withheld == 0 && context->has_refused)
         return;
     context->has_refused |= withheld == 0;
