@@ -33,7 +33,7 @@ static inline bool osc__completion_counts_toward(const osc__completion *completi
 typedef struct osc__send_desc {
     osc__list link;
     osc__peer *peer;
-    osc__pool *pool;
+    osc__pool *pool; /* or NULL */
     size_t bytes;
     osc__completion *completion; /* or NULL */
     ucp_dt_iov_t parts[2];
@@ -46,12 +46,16 @@ static inline char *osc__send_desc_contents(osc__send_desc *desc)
     return (char *)(desc + 1);
 }
 
-/* NULL when memory has run out. */
+/* Sizes between the two pools are left to malloc, so that none takes much more than it needs. NULL
+ * when memory has run out. */
 OSC__ONE_COPY osc__send_desc *osc__send_desc_make(osc__peer *peer, size_t bytes)
 {
     osc__transport *transport = peer->transport;
-    osc__pool *pool = bytes <= OSC__SMALL_DESC ? &transport->small_descs : &transport->large_descs;
-    osc__send_desc *desc = (osc__send_desc *)osc__pool_take(pool);
+    osc__pool *pool = bytes <= OSC__SMALL_DESC      ? &transport->small_descs
+                      : bytes > OSC__LARGE_DESC / 4 ? &transport->large_descs
+                                                    : NULL;
+    osc__send_desc *desc =
+        (osc__send_desc *)(pool != NULL ? osc__pool_take(pool) : malloc(sizeof *desc + bytes));
 
     if (desc == NULL)
         return NULL;
@@ -66,7 +70,10 @@ OSC__ONE_COPY osc__send_desc *osc__send_desc_make(osc__peer *peer, size_t bytes)
 static inline void osc__send_desc_free(osc__send_desc *desc)
 {
     osc__list_remove(&desc->link);
-    osc__pool_give(desc->pool, desc);
+    if (desc->pool != NULL)
+        osc__pool_give(desc->pool, desc);
+    else
+        free(desc);
 }
 
 static inline void osc__send_descs_free(osc__list *descs)
@@ -77,7 +84,9 @@ static inline void osc__send_descs_free(osc__list *descs)
 
 static inline void osc__send_desc_finish(osc__send_desc *desc, ucs_status_t outcome)
 {
-    if (outcome != UCS_OK)
+    if (outcome == UCS_ERR_NO_MEMORY) /* this rank's fault, which the next poll owns up to */
+        desc->peer->is_disconnected = desc->peer->transport->any_held_back = true;
+    else if (outcome != UCS_OK)
         osc__peer_break(desc->peer, OSC__PEER_GONE);
     desc->peer->transport->in_flight--;
     osc__completion_lower(desc->completion);
