@@ -22,6 +22,11 @@ extern int osc__clock_gettime(int clock, struct timespec *now) __asm__("clock_ge
 extern int osc__sigmask(int how, const osc__sigset *set,
                         osc__sigset *before) __asm__("pthread_sigmask");
 extern int osc__madvise(void *start, size_t bytes, int advice) __asm__("madvise");
+/* What C++ compilers call for destructors. Unlike atexit it takes an argument, and its owner can
+ * run and remove a handler early. glibc passes the exit status as well. */
+extern int osc__add_exit_handler(void (*handler)(void *argument, int status), void *argument,
+                                 void *owner) __asm__("__cxa_atexit");
+extern void osc__run_exit_handlers(void *owner) __asm__("__cxa_finalize");
 #ifdef __cplusplus
 }
 #endif

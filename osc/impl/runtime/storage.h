@@ -64,6 +64,7 @@ static inline osc_status osc__job_open_layers(osc__job *job, osc__cause *cause)
 /* Undoes as much as was done. */
 OSC__ONE_COPY void osc__job_delete(osc__job *job)
 {
+    osc__run_exit_handlers(job);
     osc__thread_stop(job);
     osc__window_layer_close(job);
     osc__team_layer_close(job);
