@@ -1,11 +1,20 @@
 #!/bin/bash
-# ./dev test [--asan | --tsan | --conda-ucx] [BAZEL ARGUMENTS]: runs all tests, or those named.
+# ./dev test [--asan | --tsan | --conda-ucx | --verbs [--quick]] [BAZEL ARGUMENTS]: runs all tests, or those named.
 #   --asan       under ASan and UBSan: unit tests, and each multi-rank test at one rank count
 #   --tsan       under TSan: the tests tagged "threads"
 #   --conda-ucx  against conda-forge's UCX instead of Debian's
+#   --verbs      over soft-RoCE in an emulated machine: transfers, atomics, the model and failures
 source scripts/common.sh
 
 need_build_tools
+if [[ ${1:-} == --verbs ]]; then
+    bazel build //tools:oscrun //examples:heat //test/api:{outstanding,transfers}_bin \
+        //test/concurrency:contention_bin //test/failure:deaths_bin //test/model:model_bin \
+        //test/verbs:card_bin
+    # "lo" would hide the device, and the guest has no other network.
+    exec env -u UCX_NET_DEVICES SOFT_ROCE_SECONDS=3600 \
+        scripts/soft-roce test/verbs/run.sh "$(bazel info bazel-bin)" "${@:2}"
+fi
 flags=()
 targets=(//...)
 for argument; do

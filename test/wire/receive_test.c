@@ -441,6 +441,21 @@ TEST envelopes_are_delivered_in_the_order_of_sending(void)
     PASS();
 }
 
+/* As when the progress thread hears of a death just before the program's thread opens them. */
+TEST gates_stay_shut_after_a_death(void)
+{
+    open_window(CREATED);
+    osc__target *target = osc__target_of(ranks.win, 1);
+
+    target->base = ranks.memory;
+    ranks.sender->dead = true;
+    osc__shut_gates_for_failure(ranks.win, 1);
+    osc__set_access(ranks.win, OSC__LOCKED_ALL);
+    osc__open_gates(ranks.win, 1);
+    ranks.sender->dead = false;
+    ASSERT(target->direct == NULL && !target->settled && !ranks.win->settled);
+}
+
 SUITE(receive)
 {
     RUN_TEST(sound_messages_are_applied);
@@ -459,4 +474,5 @@ SUITE(receive)
     RUN_TEST(hardware_atomics_must_be_aligned);
     RUN_TEST(a_reply_fills_no_more_than_was_asked_for);
     RUN_TEST(envelopes_are_delivered_in_the_order_of_sending);
+    RUN_TEST(gates_stay_shut_after_a_death);
 }
