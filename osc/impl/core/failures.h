@@ -10,20 +10,29 @@
 
 enum { OSC__MOST_RANKS_NAMED = 16 };
 
-/* Fails if a member has been dead for `seconds`. */
+/* A member that has been dead for `seconds`, or -1. */
+OSC__COLD int osc__dead_member(const osc__job *job, const osc__group *group, double seconds)
+{
+    const double latest = osc__now() - seconds;
+
+    for (int rank = 0; rank < group->size; rank++) {
+        const osc__peer *peer = osc__group_peer(job, group, rank);
+
+        if (osc__peer_is_dead(peer) && peer->died_at <= latest)
+            return rank;
+    }
+    return -1;
+}
+
+/* Fails if there is one. */
 static inline osc_status osc__check_members(osc__call *call, const osc__group *group,
                                             double seconds)
 {
-    if (OSC__LIKELY(OSC__PEEK(call->job->deaths) == 0))
-        return OSC_OK;
-    const double latest = osc__now() - seconds;
-    for (int rank = 0; rank < group->size; rank++) {
-        const osc__peer *peer = osc__group_peer(call->job, group, rank);
+    const int dead =
+        OSC__PEEK(call->job->deaths) > 0 ? osc__dead_member(call->job, group, seconds) : -1;
 
-        if (osc__peer_is_dead(peer) && peer->died_at <= latest)
-            return osc__refuse_dead(call, peer, rank);
-    }
-    return OSC_OK;
+    return dead < 0 ? OSC_OK
+                    : osc__refuse_dead(call, osc__group_peer(call->job, group, dead), dead);
 }
 
 /* For a member that lacks the memory for its part in a collective call, and so cannot say so. It

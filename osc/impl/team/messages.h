@@ -1,158 +1,211 @@
-/* osc/impl/team/messages.h: the messages of collective calls. A team's calls come in one order on
- * all its members, so the next message from a member on a team is always the one that is due. */
+/* osc/impl/team/messages.h: the fragments that steps send, and how each finds its step. One that is
+ * awaited is used where the transport has it; only an early one is copied. */
 #ifndef OSC_IMPL_TEAM_MESSAGES_H
 #define OSC_IMPL_TEAM_MESSAGES_H
 
-#include "osc/impl/core/failures.h"
-#include "osc/impl/team/state.h"
+#include "osc/impl/team/schedule.h"
 
-enum {
-    OSC__COLLECTIVE_MESSAGE_BYTES = 32 << 10,
-    OSC__UNACKNOWLEDGED_BYTES = 256 << 10 /* of one step, which bounds what a receiver holds */
-};
-
-/* Part of a collective call. The data follows. */
-typedef struct osc__collective_header {
-    uint8_t kind, unused[3];
-    uint32_t signature; /* of the call and its arguments, on which the members must agree */
-    uint64_t team;
-} osc__collective_header;
+enum { OSC__LAST_FRAGMENT = 1, OSC__WANTS_ACKNOWLEDGEMENT = 2, OSC__ACKNOWLEDGEMENT = 4 };
 
 /* The data follows. */
+typedef struct osc__collective_header {
+    uint8_t kind, flags;
+    uint16_t tag;
+    uint32_t round;
+    uint64_t team;
+    uint32_t signature, unused;
+} osc__collective_header;
+
+/* A fragment that came early. The data follows. */
 typedef struct osc__collective_message {
     osc__list link;
+    osc__peer *from;
     osc__collective_header header;
     size_t bytes;
 } osc__collective_message;
 
-/* One collective call. */
-typedef struct osc__collective {
-    osc__call *call;
-    osc_team *team;
-    uint32_t signature;
-} osc__collective;
-
-/* False if the message is malformed. */
-static inline bool osc__on_collective_message(osc__job *job, osc__peer *from, const char *message,
-                                              size_t bytes)
+static inline void osc__collective_messages_free(osc__list *messages)
 {
-    if (bytes < sizeof(osc__collective_header))
-        return false;
-    bytes -= sizeof(osc__collective_header);
-    osc__collective_message *received = (osc__collective_message *)malloc(sizeof *received + bytes);
-    if (received == NULL) {
-        osc__peer_disconnect_for_memory(from);
-        return true;
-    }
-    received->bytes = bytes;
-    memcpy(&received->header, message, sizeof received->header);
-    memcpy(received + 1, message + sizeof received->header, bytes);
-    osc__list_append(&job->teams->inboxes[from->rank], &received->link);
-    return true;
-}
-
-static inline void osc__inbox_clear(osc__list *inbox)
-{
-    for (osc__list *link; (link = osc__list_pop(inbox)) != NULL;)
+    for (osc__list *link; (link = osc__list_pop(messages)) != NULL;)
         free(OSC__ITEM(link, osc__collective_message, link));
 }
 
 /* Frees the messages that no call has taken. */
 static inline void osc__drop_collective_messages(osc__job *job)
 {
-    for (int rank = 0; rank < job->transport.size; rank++)
-        osc__inbox_clear(&job->teams->inboxes[rank]);
+    osc__collective_messages_free(&job->teams->inbox);
 }
 
-static inline void osc__collective_send(const osc__collective *collective, int to, const void *data,
-                                        size_t bytes)
+/* The first fault stands, unless it would leave the call running. */
+OSC__COLD void osc__collective_fail(osc__collective *collective, osc_status status, int rank)
 {
-    const osc_team *team = collective->team;
-    const osc__collective_header header = {
-        OSC__COLLECTIVE_MESSAGE, {0, 0, 0}, collective->signature, team->state->id};
+    const osc__collective_fault fault = {status, rank, false, 0, 0};
 
-    osc__send(osc__group_peer(team->job, &team->group, to), &header, sizeof header, data, bytes);
+    if (collective->fault.status == OSC_OK || collective->fault.is_misfit)
+        collective->fault = fault;
 }
 
-static inline osc__collective_message *osc__collective_find(const osc_team *team, int from)
+OSC__COLD void osc__collective_note_misfit(osc__collective *collective, int rank, size_t sent,
+                                           size_t expected)
 {
-    OSC__FOR_EACH (link, &team->job->teams->inboxes[team->group.members[from]])
-        if (OSC__ITEM(link, osc__collective_message, link)->header.team == team->state->id)
-            return OSC__ITEM(link, osc__collective_message, link);
+    const osc__collective_fault fault = {OSC_ERR_ARG, rank, true, sent, expected};
+
+    if (collective->fault.status == OSC_OK)
+        collective->fault = fault;
+}
+
+static inline bool osc__collective_is_stopped(const osc__collective *collective)
+{
+    return OSC__UNLIKELY(collective->fault.status != OSC_OK) && !collective->fault.is_misfit;
+}
+
+enum { OSC__LEAST_LENT = 16 << 10 };
+
+OSC__ONE_COPY void osc__step_send(const osc__schedule *schedule, osc__schedule_step *step,
+                                  unsigned flags, size_t bytes)
+{
+    const osc__team_state *team = schedule->team->state;
+    const osc__collective_header header = {OSC__COLLECTIVE_MESSAGE,
+                                           (uint8_t)flags,
+                                           step->tag,
+                                           team->round,
+                                           team->id,
+                                           schedule->collective->signature,
+                                           0};
+    const uintptr_t data = step->left + step->done;
+    osc__peer *peer = step->peer;
+    const bool lends =
+        bytes >= OSC__LEAST_LENT && !osc__peer_has_ring(peer) && schedule->collective->may_lend;
+    char *message = osc__send_reserve(peer, sizeof header + (lends ? 0 : bytes));
+
+    if (message == NULL)
+        return;
+    memcpy(message, &header, sizeof header);
+    if (!lends && bytes > 0)
+        osc__move((uintptr_t)message + sizeof header, data, bytes);
+    step->has_lent |= lends;
+    if (osc__peer_has_ring(peer) || step->kind != OSC__SEND_STEP)
+        osc__send_commit(peer, sizeof header + bytes);
+    else
+        osc__send_commit_lending(peer, (const void *)data, lends ? bytes : 0, &step->completion);
+}
+
+/* Uses a fragment, unless it must wait. What lies past the step's end is dropped. */
+OSC__ONE_COPY bool osc__step_receive(const osc__schedule *schedule, osc__schedule_step *step,
+                                     unsigned flags, const void *data, size_t bytes)
+{
+    const size_t at = step->retired;
+    const size_t fitting = osc__whole_elements(osc__min(bytes, step->bytes - at), schedule->unit);
+    const uintptr_t other = step->right != 0 ? step->right + at : 0;
+
+    if (fitting > 0 && step != schedule->first && osc__step_must_wait(schedule, step, fitting))
+        return false;
+    osc__schedule_write(schedule, step->to + at,
+                        step->left != 0 ? step->left + at : (uintptr_t)data,
+                        step->left != 0 ? (uintptr_t)data : other, fitting);
+    step->done += bytes;
+    step->retired += fitting;
+    step->is_finished = (flags & OSC__LAST_FRAGMENT) != 0;
+    if (step->is_finished && step->done != step->bytes)
+        osc__collective_note_misfit(schedule->collective, step->rank, step->done, step->bytes);
+    if ((flags & OSC__WANTS_ACKNOWLEDGEMENT) != 0)
+        osc__step_send(schedule, step, OSC__ACKNOWLEDGEMENT, 0);
+    return true;
+}
+
+OSC__COLD void osc__schedule_refuse(const osc__schedule *schedule, const osc__peer *from)
+{
+    const osc__group *group = &schedule->team->group;
+
+    for (int rank = 0; rank < group->size; rank++)
+        if (group->members[rank] == from->rank)
+            osc__collective_fail(schedule->collective, OSC_ERR_ARG, rank);
+}
+
+/* The step that a message is for, or NULL if none in this round. A message that should have been
+ * for one, or for an earlier round, shows that its sender is in another call. */
+OSC__ONE_COPY osc__schedule_step *osc__schedule_match(const osc__schedule *schedule,
+                                                      const osc__peer *from,
+                                                      const osc__collective_header *header)
+{
+    const osc__team_state *team = schedule->team->state;
+    const osc__step_kind kind =
+        (header->flags & OSC__ACKNOWLEDGEMENT) != 0 ? OSC__SEND_STEP : OSC__RECEIVE_STEP;
+
+    if (header->team != team->id || (int32_t)(header->round - team->round) > 0)
+        return NULL;
+    if (header->round != team->round || header->signature != schedule->collective->signature) {
+        osc__schedule_refuse(schedule, from);
+        return NULL;
+    }
+    for (osc__schedule_step *step = schedule->first; step < schedule->end; step++)
+        if (step->peer == from && step->kind == kind && step->tag == header->tag &&
+            !step->has_last) {
+            step->has_last = kind == OSC__RECEIVE_STEP && (header->flags & OSC__LAST_FRAGMENT) != 0;
+            return step;
+        }
     return NULL;
 }
 
-OSC__ONE_COPY osc_status osc__collective_receive(const osc__collective *collective,
-                                                 osc__source from, void *data, size_t bytes)
+/* Gives a new round's steps the fragments that have come for them. */
+static inline void osc__schedule_claim_messages(const osc__schedule *schedule)
 {
-    const osc_team *team = collective->team;
-    osc__collective_message *received;
+    OSC__FOR_EACH (link, &schedule->team->job->teams->inbox) {
+        const osc__collective_message *message = OSC__ITEM(link, osc__collective_message, link);
+        osc__schedule_step *step = osc__schedule_match(schedule, message->from, &message->header);
 
-    while ((received = osc__collective_find(team, from.rank)) == NULL)
-        OSC__TRY(osc__pause_for_members(collective->call, &team->group, from, OSC__A_MESSAGE));
-    const bool matches =
-        received->header.signature == collective->signature && received->bytes == bytes;
-    if (matches && bytes > 0)
-        memcpy(data, received + 1, bytes);
-    osc__list_remove(&received->link);
-    free(received);
-    if (matches)
-        return OSC_OK;
-    return OSC__REFUSE(collective->call, OSC_ERR_ARG,
-                       "rank %d is in another collective call, or gave other sizes: all members "
-                       "must make the same calls in the same order",
-                       from.rank);
+        if (step != NULL) {
+            osc__list_remove(link);
+            osc__list_append(&step->kept, link);
+        }
+    }
 }
 
-/* A place in a buffer that wraps round at its end. */
-typedef struct osc__wrapped {
-    char *base;
-    size_t size, offset;
-} osc__wrapped;
-
-/* Passes the data of the next message, of at most `left` bytes. Both ends cut alike. */
-static inline char *osc__wrapped_next(osc__wrapped *buffer, size_t left, size_t *bytes)
+OSC__ONE_COPY void osc__keep_collective_message(osc__list *list, osc__peer *from,
+                                                const osc__collective_header *header,
+                                                const char *data, size_t bytes)
 {
-    char *start = buffer->base + buffer->offset;
+    osc__collective_message *message = (osc__collective_message *)malloc(sizeof *message + bytes);
 
-    *bytes = osc__min(osc__min(left, OSC__COLLECTIVE_MESSAGE_BYTES), buffer->size - buffer->offset);
-    buffer->offset = buffer->offset + *bytes == buffer->size ? 0 : buffer->offset + *bytes;
-    return start;
+    if (message == NULL) {
+        osc__peer_disconnect_for_memory(from);
+        return;
+    }
+    message->from = from;
+    message->header = *header;
+    message->bytes = bytes;
+    memcpy(message + 1, data, bytes);
+    osc__list_append(list, &message->link);
 }
 
-/* Sends `bytes` to one member while it receives as many from another. Either rank may be -1. */
-static inline osc_status osc__exchange(const osc__collective *collective, int to, osc__wrapped out,
-                                       osc__source from, osc__wrapped in, size_t bytes)
+/* False if the message is malformed. */
+static inline bool osc__on_collective_message(osc__job *job, osc__peer *from, const char *message,
+                                              size_t bytes)
 {
-    const osc_team *team = collective->team;
-    const osc__source receiver = {to, 1, 1};
+    const osc__schedule *schedule = NULL;
+    osc__schedule_step *step = NULL;
+    osc__collective_header header;
 
-    do {
-        const size_t round = osc__min(bytes, OSC__UNACKNOWLEDGED_BYTES);
-        size_t part = 0;
-
-        for (size_t left = round; to >= 0 && left > 0; left -= part) {
-            const char *data = osc__wrapped_next(&out, left, &part);
-            osc__collective_send(collective, to, data, part);
-        }
-        for (size_t left = round; from.rank >= 0 && left > 0; left -= part) {
-            char *data = osc__wrapped_next(&in, left, &part);
-            OSC__TRY(osc__collective_receive(collective, from, data, part));
-        }
-        bytes -= round;
-        /* An empty message acknowledges a round, or is all of an empty exchange. */
-        if (bytes > 0 && from.rank >= 0)
-            osc__collective_send(collective, from.rank, NULL, 0);
-        if (bytes > 0 && to >= 0)
-            OSC__TRY(osc__collective_receive(collective, receiver, NULL, 0));
-        if (round == 0 && to >= 0)
-            osc__collective_send(collective, to, NULL, 0);
-        if (round == 0 && from.rank >= 0)
-            OSC__TRY(osc__collective_receive(collective, from, NULL, 0));
-    } while (bytes > 0);
-    /* This rank may compute, or die, next: its part must not be left in a queue. */
-    return to >= 0 ? osc__drain(collective->call, osc__group_peer(team->job, &team->group, to), to)
-                   : OSC_OK;
+    if (bytes < sizeof header)
+        return false;
+    memcpy(&header, message, sizeof header);
+    message += sizeof header;
+    bytes -= sizeof header;
+    OSC__FOR_EACH (link, &job->teams->running) {
+        schedule = OSC__ITEM(link, osc__schedule, link);
+        if ((step = osc__schedule_match(schedule, from, &header)) != NULL)
+            break;
+    }
+    if ((header.flags & OSC__ACKNOWLEDGEMENT) != 0) { /* without a step, its call has failed */
+        if (step != NULL)
+            step->credit++;
+    } else if (step == NULL) {
+        osc__keep_collective_message(&job->teams->inbox, from, &header, message, bytes);
+    } else if (!osc__list_alone(&step->kept) ||
+               !osc__step_receive(schedule, step, header.flags, message, bytes)) {
+        osc__keep_collective_message(&step->kept, from, &header, message, bytes);
+    }
+    return true;
 }
 
 #endif

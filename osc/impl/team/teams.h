@@ -5,9 +5,10 @@
 #include "osc/impl/team/collectives.h"
 
 /* A team of no members yet, with room for `capacity`; NULL when memory has run out. */
-static inline osc_team *osc__team_new(osc__job *job, size_t capacity)
+OSC__ONE_COPY osc_team *osc__team_new(osc__job *job, size_t capacity)
 {
-    osc__team_state *state = (osc__team_state *)calloc(1, sizeof *state + capacity * sizeof(int));
+    osc__team_state *state = (osc__team_state *)calloc(1, sizeof *state + capacity * sizeof(int) +
+                                                              osc__hosts_bytes(capacity));
 
     if (state == NULL)
         return NULL;
@@ -15,15 +16,12 @@ static inline osc_team *osc__team_new(osc__job *job, size_t capacity)
     state->team.job = job;
     state->team.group.members = (int *)(void *)(state + 1);
     state->team.state = state;
+    state->holders = 1;
+    osc__hosts_place(&state->hosts, state->team.group.members + capacity, capacity);
+    osc__list_init(&state->calls);
+    osc__task_init(&state->task, osc__team_advance);
     osc__list_append(&job->teams->all, &state->link);
     return &state->team;
-}
-
-static inline void osc__team_delete(osc_team *team)
-{
-    if (team != NULL)
-        osc__list_remove(&team->state->link);
-    free(team);
 }
 
 /* `member` is a world rank. */
@@ -40,13 +38,15 @@ static inline void osc__team_enrol(osc_team *team, int member)
 static inline osc_team *osc__team_duplicate(osc_team *parent)
 {
     const uint64_t id = osc__mix(osc__mix(2, parent->state->id), ++parent->state->duplicates);
-    osc_team *team = osc__team_new(parent->job, (size_t)parent->group.size);
+    osc_team *team = osc__team_new(parent->job, 0);
 
     if (team == NULL)
         return NULL;
     team->state->id = id | (uint64_t)1 << 63;
-    for (int rank = 0; rank < parent->group.size; rank++)
-        osc__team_enrol(team, parent->group.members[rank]);
+    team->group = parent->group;
+    team->state->hosts = parent->state->hosts;
+    team->state->origin = parent->state;
+    parent->state->holders++;
     return team;
 }
 
@@ -82,6 +82,7 @@ static inline void osc__team_select(osc_team *team, const osc__group *parent,
     team->state->id = entries[0].id;
     for (size_t i = 0; i < count; i++)
         osc__team_enrol(team, parent->members[entries[i].rank]);
+    osc__team_find_hosts(team);
 }
 
 /* Ranks of equal `color` form a team; UINT64_MAX joins none. */
@@ -123,10 +124,9 @@ static inline osc_status osc__team_split(osc__call *call, osc_team *parent, int 
 
 static inline osc_status osc__team_split_host(osc__call *call, osc_team *parent, osc_team **out)
 {
-    const osc__transport *transport = &call->job->transport;
+    const osc__peer *self = osc__group_peer(call->job, &parent->group, parent->group.rank);
 
-    return osc__team_partition(call, parent, transport->presences[transport->rank].host >> 1, 0,
-                               out);
+    return osc__team_partition(call, parent, osc__peer_host(self) & INT64_MAX, 0, out);
 }
 
 static inline osc_status osc__check_founders(osc__call *call, const osc__group *parent,
@@ -163,6 +163,7 @@ static inline osc_status osc__team_found(osc__call *call, osc_team *parent, cons
         team->state->id = osc__mix(team->state->id, (uint64_t)ranks[i]);
     }
     team->state->id |= (uint64_t)1 << 63;
+    osc__team_find_hosts(team);
     uint64_t id = osc__fresh_team_id(call->job);
     const osc_status status = osc__allreduce(call, team, &id, &id, 1, OSC_UINT64, OSC_MAX);
     if (status != OSC_OK) {
@@ -197,34 +198,44 @@ static inline osc_status osc__team_free(osc__call *call, osc_team *team)
 }
 
 /* Makes the world. False when memory has run out; the caller closes the layer either way. */
-static inline bool osc__team_layer_open(osc__job *job)
+OSC__COLD bool osc__team_layer_open(osc__job *job)
 {
-    const int size = job->transport.size;
-    osc__team_layer *teams =
-        (osc__team_layer *)calloc(1, sizeof *teams + (size_t)size * sizeof(osc__list));
+    osc__team_layer *teams = (osc__team_layer *)calloc(1, sizeof *teams);
 
     if (teams == NULL)
         return false;
     job->teams = teams;
     osc__list_init(&teams->all);
-    teams->inboxes = (osc__list *)(void *)(teams + 1);
-    teams->world = osc__team_new(job, (size_t)size);
-    for (int rank = 0; rank < size; rank++) {
-        osc__list_init(&teams->inboxes[rank]);
-        if (teams->world != NULL)
-            osc__team_enrol(teams->world, rank);
-    }
-    return teams->world != NULL;
+    osc__list_init(&teams->running);
+    osc__list_init(&teams->inbox);
+    osc__list_init(&teams->finished);
+    teams->spare = osc__schedule_new();
+    teams->world = osc__team_new(job, (size_t)job->transport.size);
+    if (teams->spare == NULL || teams->world == NULL)
+        return false;
+    for (int rank = 0; rank < job->transport.size; rank++)
+        osc__team_enrol(teams->world, rank);
+    osc__team_find_hosts(teams->world);
+    return true;
 }
 
-static inline void osc__team_layer_close(osc__job *job)
+/* Also frees the requests that the program has not finished. */
+OSC__COLD void osc__team_layer_close(osc__job *job)
 {
-    if (job->teams == NULL)
+    osc__team_layer *teams = job->teams;
+
+    if (teams == NULL)
         return;
-    for (osc__list *link; (link = osc__list_pop(&job->teams->all)) != NULL;)
+    OSC__FOR_EACH (link, &teams->all)
+        if (!osc__list_alone(&OSC__ITEM(link, osc__team_state, link)->calls))
+            osc__team_abandon_calls(OSC__ITEM(link, osc__team_state, link));
+    for (osc__list *link; (link = osc__list_pop(&teams->finished)) != NULL;)
+        osc__collective_free(OSC__ITEM(link, osc__collective, link));
+    for (osc__list *link; (link = osc__list_pop(&teams->all)) != NULL;)
         free(OSC__ITEM(link, osc__team_state, link));
     osc__drop_collective_messages(job);
-    free(job->teams);
+    osc__schedule_delete(teams->spare);
+    free(teams);
 }
 
 #endif
