@@ -11,6 +11,7 @@
 #include "osc/abort.h"
 #include "osc/debug.h"
 #include "osc/errors.h"
+#include "osc/list.h"
 #include "osc/notify.h"
 #include "osc/report.h"
 #include "osc/rma.h"

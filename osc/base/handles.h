@@ -62,6 +62,13 @@ typedef struct osc_remote_buffer {
     osc_type type;
 } osc_remote_buffer;
 
+/* For the operations on lists: element i lies at disps[i] in the window of ranks[i]. */
+typedef struct osc_places {
+    size_t count;
+    const int *ranks;
+    const size_t *disps;
+} osc_places;
+
 /* For osc_wait_until, with the window's integer on the left. */
 typedef enum osc_compare { OSC_EQ, OSC_NE, OSC_LT, OSC_LE, OSC_GT, OSC_GE } osc_compare;
 

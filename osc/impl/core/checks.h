@@ -4,6 +4,13 @@
 
 #include "osc/impl/core/call.h"
 
+/* For what only the public call itself can see. */
+OSC__COLD osc_status osc__refuse_argument(osc__call *call, const osc_win *win, const char *reason)
+{
+    (void)win;
+    return OSC__REFUSE(call, OSC_ERR_ARG, "%s", reason);
+}
+
 /* Lists the operations that `element` does take. */
 OSC__COLD osc_status osc__refuse_op(osc__call *call, unsigned element, unsigned op)
 {

@@ -19,7 +19,7 @@ typedef struct osc__plan {
     size_t bytes;        /* touched at the target */
     size_t source_bytes; /* the same, or 0 for a get; a get-accumulate only reads the rest */
     osc__side remote, source, result;
-    const void *expected;
+    const void *expected; /* as in osc__operation */
 } osc__plan;
 
 /* Why a target would not apply an operation. */
@@ -46,11 +46,17 @@ static inline void osc__side_open(osc__cursor *cursor, osc__side side, uintptr_t
         osc__cursor_open(cursor, osc__layout_of(side.type), base + side.start);
 }
 
+static inline bool osc__plan_is_scaled(const osc__plan *plan)
+{
+    return plan->action == OSC__ACCUMULATE && plan->expected != NULL;
+}
+
 /* True when one record, or one copy, can carry the whole operation. */
 static inline bool osc__plan_is_plain(const osc__plan *plan)
 {
     return plan->remote.type == NULL && plan->source.type == NULL && plan->result.type == NULL &&
-           (plan->source_bytes == plan->bytes || plan->source_bytes == 0);
+           (plan->source_bytes == plan->bytes || plan->source_bytes == 0) &&
+           !osc__plan_is_scaled(plan);
 }
 
 /* The operation that applies from data byte `done` on. */

@@ -14,7 +14,7 @@ typedef struct osc__operation {
     unsigned op;
     osc_remote_buffer remote;
     osc_local_buffer source, result; /* each is read only by the actions that have one */
-    const void *expected;
+    const void *expected; /* of a compare-and-swap; for an accumulate, its scale or NULL */
     osc_request **request;
 } osc__operation;
 
@@ -88,6 +88,9 @@ typedef struct osc__counter_goal {
     X(flush_all, true, win, (osc_win *win, osc__flush_kind how), (win, how)) \
     X(sync, true, win, (osc_win *win), (win)) \
     X(operate, false, win, (osc_win *win, const osc__operation *operation), (win, operation)) \
+    X(check_list, true, win, (osc_win *win, osc_places places, const osc__operation *one), \
+      (win, places, one)) \
+    X(refuse_argument, false, win, (osc_win *win, const char *reason), (win, reason)) \
     X(request_test, true, *request, (osc_request **request, bool *done), (request, done)) \
     X(request_wait_any, true, *requests, (osc_request **requests, size_t count, size_t *index), \
       (requests, count, index)) \

@@ -6,6 +6,7 @@
 #include "osc/impl/core/guard.h"
 #include "osc/impl/core/plan.h"
 #include "osc/impl/core/wait.h"
+#include "osc/impl/reduce/scale.h"
 
 typedef struct osc__direct {
     osc__call *call;
@@ -76,6 +77,10 @@ static inline void osc__direct_typed(osc__direct *direct, const osc__plan *plan,
         osc__cursor_copy(&remote, &source, plan->bytes);
     } else if (plan->action == OSC__GET) {
         osc__cursor_copy(&result, &remote, plan->bytes);
+    } else if (osc__plan_is_scaled(plan)) {
+        const osc__guard guard = osc__direct_guard(direct);
+
+        osc__combine_scaled(&guard, plan->element, plan->expected, &remote, &source, plan->bytes);
     } else {
         const osc__guard guard = osc__direct_guard(direct);
         osc__cursor *old = plan->action == OSC__FETCH ? &result : NULL;

@@ -94,7 +94,7 @@ static inline bool osc__advance_atomics(osc__channel *channel, osc__transfer *tr
             transfer->has_begun = true;
             transfer->operand = transfer->guess = 0;
             if (transfer->sent < plan->source_bytes)
-                osc__cursor_pack(&transfer->source, &transfer->operand, bytes);
+                osc__transfer_pack(channel, transfer, &transfer->operand, bytes);
         }
         osc__cursor_settle(&remote);
         if (!osc__advance_element(channel, transfer, (uintptr_t)osc__cursor_pass(&remote, bytes)))

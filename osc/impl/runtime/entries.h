@@ -4,6 +4,7 @@
 #define OSC_IMPL_RUNTIME_ENTRIES_H
 
 #include "osc/impl/core/annotations.h"
+#include "osc/impl/rma/list.h"
 #include "osc/impl/rma/operate.h"
 #include "osc/impl/runtime/failures.h"
 #include "osc/impl/runtime/finalize.h"

@@ -66,7 +66,7 @@ static inline bool osc__transfer_gather_piece(osc__channel *channel, osc__transf
     char *payload = osc__record_write(batch->tail, piece);
 
     if (osc__record_payload(piece) > 0)
-        osc__cursor_pack(&transfer->source, payload, piece.bytes);
+        osc__transfer_pack(channel, transfer, payload, piece.bytes);
     osc__batch_charge(batch, osc__record_reply(piece));
     OSC__RELEASE(batch->tail, payload + osc__record_payload(piece));
     transfer->sent += piece.bytes;
@@ -87,7 +87,9 @@ static inline void osc__transfer_send_piece(osc__channel *channel, osc__transfer
     const osc__record piece =
         osc__transfer_piece(transfer, osc__transfer_piece_limit(channel, &transfer->plan));
     const size_t payload = osc__record_payload(piece), reply = osc__record_reply(piece);
-    const char *loan = osc__borrow(channel->peer, &transfer->source, payload);
+    const char *loan = osc__plan_is_scaled(&transfer->plan)
+                           ? NULL
+                           : osc__borrow(channel->peer, &transfer->source, payload);
     const size_t lent = loan != NULL ? payload : 0;
 
     transfer->sent += piece.bytes;
@@ -104,7 +106,7 @@ static inline void osc__transfer_send_piece(osc__channel *channel, osc__transfer
         return;
     }
     if (payload > 0)
-        osc__cursor_pack(&transfer->source, rest, payload);
+        osc__transfer_pack(channel, transfer, rest, payload);
     osc__send_commit(channel->peer, shipment.bytes);
 }
 

@@ -4,6 +4,7 @@
 #ifndef OSC_IMPL_STREAM_ORIGIN_TRANSFER_H
 #define OSC_IMPL_STREAM_ORIGIN_TRANSFER_H
 
+#include "osc/impl/reduce/scale.h"
 #include "osc/impl/stream/origin/cma.h"
 
 /* Goes as far as it can without waiting. True once the next transfer may have its turn. */
@@ -43,8 +44,20 @@ static inline void osc__transfer_copy_operands(osc__transfer *transfer)
     if (plan->source.type == NULL && plan->source_bytes - 1 < sizeof *transfer->operands)
         plan->source.start = (uintptr_t)memcpy(
             transfer->operands[0], (const void *)plan->source.start, plan->source_bytes);
-    if (plan->action == OSC__COMPARE_SWAP)
-        plan->expected = memcpy(transfer->operands[1], plan->expected, plan->bytes);
+    if (plan->expected != NULL)
+        plan->expected =
+            memcpy(transfer->operands[1], plan->expected, osc__element_bytes(plan->element));
+}
+
+/* Takes the source's next bytes, as the target is to see them. */
+static inline void osc__transfer_pack(const osc__channel *channel, osc__transfer *transfer,
+                                      void *to, size_t bytes)
+{
+    const osc__plan *plan = &transfer->plan;
+
+    osc__cursor_pack(&transfer->source, to, bytes);
+    if (osc__plan_is_scaled(plan))
+        osc__scale(&channel->win->job->kernels, plan->element, plan->expected, to, bytes);
 }
 
 /* Puts it last in the channel, whose gates are shut. NULL when memory has run out. */
