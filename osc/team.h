@@ -81,4 +81,62 @@ OSC__API osc_status osc_allreduce(osc_team *team, const void *mine, void *result
     return OSC__TO_ENGINE(team, allreduce, team, mine, result, count, type, (unsigned)op);
 }
 
+/* As osc_allreduce, but only `root` gets the result; the others may give NULL for it. */
+OSC__API osc_status osc_reduce(osc_team *team, int root, const void *mine, void *result,
+                               size_t count, osc_type type, osc_op op)
+{
+    return OSC__TO_ENGINE(team, reduce_to_root, team, root, mine, result, count, type,
+                          (unsigned)op);
+}
+
+/* Combines the elements of ranks 0 to this one. `result` may be `mine`. */
+OSC__API osc_status osc_scan(osc_team *team, const void *mine, void *result, size_t count,
+                             osc_type type, osc_op op)
+{
+    return OSC__TO_ENGINE(team, scan, team, mine, result, count, type, (unsigned)op, true);
+}
+
+/* As osc_scan, without this rank's own elements. Rank 0's `result` is left alone. */
+OSC__API osc_status osc_exscan(osc_team *team, const void *mine, void *result, size_t count,
+                               osc_type type, osc_op op)
+{
+    return OSC__TO_ENGINE(team, scan, team, mine, result, count, type, (unsigned)op, false);
+}
+
+/* As osc_allgather, where rank r gives bytes[r] bytes. The blocks are packed with no gaps. */
+OSC__API osc_status osc_allgatherv(osc_team *team, const void *mine, void *all, const size_t *bytes)
+{
+    return OSC__TO_ENGINE(team, allgatherv, team, mine, all, bytes);
+}
+
+/* Block r of `from` goes to rank r, and block r of `to` comes from it. `to` may be `from`. */
+OSC__API osc_status osc_alltoall(osc_team *team, const void *from, void *to, size_t bytes_each)
+{
+    return OSC__TO_ENGINE(team, alltoall, team, from, to, bytes_each);
+}
+
+/* As osc_alltoall, with packed blocks of any size, 0 included. OSC_ERR_ARG on a rank whose
+ * to_bytes[r] is not what rank r sends it; nothing is then written outside its blocks, and the team
+ * stays usable. */
+OSC__API osc_status osc_alltoallv(osc_team *team, const void *from, const size_t *from_bytes,
+                                  void *to, const size_t *to_bytes)
+{
+    return OSC__TO_ENGINE(team, alltoallv, team, from, from_bytes, to, to_bytes);
+}
+
+/* Starts a barrier and returns at once; the osc_request_* calls finish it. It counts in the team's
+ * order of collective calls, several may be under way, and they advance while the program computes.
+ */
+OSC__API osc_status osc_ibarrier(osc_team *team, osc_request **request)
+{
+    return OSC__TO_ENGINE(team, ibarrier, team, request);
+}
+
+/* Starts an allreduce, in the same way. The buffers are in use until the request is complete. */
+OSC__API osc_status osc_iallreduce(osc_team *team, const void *mine, void *result, size_t count,
+                                   osc_type type, osc_op op, osc_request **request)
+{
+    return OSC__TO_ENGINE(team, iallreduce, team, mine, result, count, type, (unsigned)op, request);
+}
+
 #endif

@@ -62,6 +62,27 @@ typedef struct osc__counter_goal {
     X(allreduce, true, team, \
       (osc_team *team, const void *mine, void *result, size_t count, osc_type type, unsigned op), \
       (team, mine, result, count, type, op)) \
+    X(reduce_to_root, true, team, \
+      (osc_team *team, int root, const void *mine, void *result, size_t count, osc_type type, \
+       unsigned op), \
+      (team, root, mine, result, count, type, op)) \
+    X(scan, true, team, \
+      (osc_team *team, const void *mine, void *result, size_t count, osc_type type, unsigned op, \
+       bool is_inclusive), \
+      (team, mine, result, count, type, op, is_inclusive)) \
+    X(allgatherv, true, team, (osc_team *team, const void *mine, void *all, const size_t *bytes), \
+      (team, mine, all, bytes)) \
+    X(alltoall, true, team, (osc_team *team, const void *from, void *to, size_t each), \
+      (team, from, to, each)) \
+    X(alltoallv, true, team, \
+      (osc_team *team, const void *from, const size_t *from_bytes, void *to, \
+       const size_t *to_bytes), \
+      (team, from, from_bytes, to, to_bytes)) \
+    X(ibarrier, true, team, (osc_team *team, osc_request **request), (team, request)) \
+    X(iallreduce, true, team, \
+      (osc_team *team, const void *mine, void *result, size_t count, osc_type type, unsigned op, \
+       osc_request **request), \
+      (team, mine, result, count, type, op, request)) \
     X(win_make, true, team, (osc_team *team, const osc__window_params *params, osc_win **win), \
       (team, params, win)) \
     X(win_free, true, win, (osc_win *win), (win)) \

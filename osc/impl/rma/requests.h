@@ -4,6 +4,7 @@
 #define OSC_IMPL_RMA_REQUESTS_H
 
 #include "osc/impl/stream/origin/completion.h"
+#include "osc/impl/team/calls.h"
 
 static inline osc_status osc__request_make(osc__call *call, osc__channel *channel,
                                            osc_request **out)
@@ -29,6 +30,8 @@ static inline osc_status osc__request_end(osc__call *call, osc_request **handle)
     osc_request *request = *handle;
     osc_status status = OSC_OK;
 
+    if (osc__request_is_collective(request))
+        return osc__collective_request_end(call, handle);
     if (request->refusal.status != OSC_OK)
         status = osc__explain_refusal(call, &request->refusal, request->rank);
     else if (request->peer->broken)
@@ -64,6 +67,8 @@ static inline osc_status osc__request_wait_any(osc__call *call, osc_request **re
             }
         }
     } while (osc__pause(call));
+    if (osc__request_is_collective(requests[0]))
+        return osc__collective_request_give_up(call, requests[0]);
     return osc__give_up(call, requests[0]->rank, "serve a request's operation");
 }
 
