@@ -218,7 +218,7 @@ OSC__ONE_COPY void osc__schedule_write(const osc__schedule *schedule, uintptr_t 
         const uintptr_t operand = to == right ? (uintptr_t)saved : right + done;
 
         if (to == right)
-            osc__move(operand, right + done, width);
+            memcpy(saved, (const void *)(right + done), osc__min(width, sizeof saved));
         if (to != left)
             osc__move(to + done, left + done, width);
         if (right != 0)
