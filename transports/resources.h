@@ -2,6 +2,7 @@
 #ifndef TRANSPORTS_RESOURCES_H
 #define TRANSPORTS_RESOURCES_H
 
+#include "transports/limits.h"
 #include "transports/ucx.h"
 
 #ifdef __cplusplus
@@ -12,9 +13,17 @@ extern FILE *osc__open_memstream(char **text, size_t *bytes) __asm__("open_memst
 }
 #endif
 
+/* What a process pins for each card, most of it UCX's buffers: to start, and later. */
+enum { OSC__PINNED_AT_START = 96 << 20, OSC__PINNED_LATER = 32 << 20 };
+
 typedef struct osc__resources {
-    bool shared_memory, cma, tcp;
-    bool rdma_hardware;    /* hardware that reads and writes remote memory */
+    bool shared_memory, system_v, cma, tcp;
+    int cards;           /* network devices that pin the memory they use */
+    bool rdma_hardware;  /* a card that reads and writes remote memory */
+    bool has_atomics_32; /* one whose own atomics are not of 64 bits only */
+    size_t lock_needed;  /* not 0 if cards have been left out for want of so high a ulimit -l */
+    char last_card[64];
+    char cardless[128];    /* the other transports, as a value for UCX_TLS */
     char tcp_devices[256]; /* separated by commas */
     char names[512];       /* "transport/device", separated by commas */
 } osc__resources;
@@ -36,20 +45,48 @@ static inline bool osc__starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static inline void osc__resources_add(osc__resources *resources, const char *name)
+static inline bool osc__starts_with_any(const char *text, const char *const *starts)
 {
+    while (*starts != NULL && !osc__starts_with(text, *starts))
+        starts++;
+    return *starts != NULL;
+}
+
+/* UCX lists a card's transports together. */
+static inline void osc__resources_add_card(osc__resources *resources, const char *transport,
+                                           const char *device)
+{
+    static const char *const rdma[] = {"rc_", "dc_", "srd", "ugni_rdma", NULL};
+    static const char *const atomics_32[] = {"rc_mlx5", "dc_mlx5", "ugni_rdma", NULL};
+
+    if (strcmp(resources->last_card, device) != 0)
+        resources->cards++;
+    (void)snprintf(resources->last_card, sizeof resources->last_card, "%s", device);
+    resources->rdma_hardware |= osc__starts_with_any(transport, rdma);
+    resources->has_atomics_32 |= osc__starts_with_any(transport, atomics_32);
+}
+
+/* `name` is "transport/device". */
+OSC__COLD void osc__resources_add(osc__resources *resources, char *name)
+{
+    static const char *const cards[] = {"rc_", "dc_", "ud_", "srd", "gga_", "ugni_", NULL};
+    char *device = strchr(name, '/');
+
+    if (device == NULL)
+        return;
     osc__append_name(resources->names, sizeof resources->names, name);
-    if (osc__starts_with(name, "tcp/")) {
+    *device++ = '\0';
+    if (osc__starts_with_any(name, cards))
+        osc__resources_add_card(resources, name, device);
+    else if (strstr(resources->cardless, name) == NULL)
+        osc__append_name(resources->cardless, sizeof resources->cardless, name);
+    if (strcmp(name, "tcp") == 0) {
         resources->tcp = true;
-        osc__append_name(resources->tcp_devices, sizeof resources->tcp_devices, name + 4);
+        osc__append_name(resources->tcp_devices, sizeof resources->tcp_devices, device);
     }
-    if (osc__starts_with(name, "sysv/") || osc__starts_with(name, "posix/"))
-        resources->shared_memory = true;
-    if (osc__starts_with(name, "cma/"))
-        resources->cma = true;
-    if (osc__starts_with(name, "rc_") || osc__starts_with(name, "dc_") ||
-        osc__starts_with(name, "srd/") || osc__starts_with(name, "ugni_rdma/"))
-        resources->rdma_hardware = true;
+    resources->system_v |= strcmp(name, "sysv") == 0;
+    resources->shared_memory |= resources->system_v || strcmp(name, "posix") == 0;
+    resources->cma |= strcmp(name, "cma") == 0;
 }
 
 /* Reads the lines "resource 1 : md 1 dev 1 flags -- tcp/lo". ucp has no call that lists them. */
@@ -66,16 +103,27 @@ static inline void osc__resources_parse(osc__resources *resources, char *text)
     }
 }
 
+/* UCX's settings, with the cards left out if they must be. */
+static inline ucs_status_t osc__resources_read_config(const osc__resources *resources,
+                                                      ucp_config_t **config)
+{
+    const ucs_status_t reason = osc__ucx_read_config(config);
+
+    if (reason == UCS_OK && resources->lock_needed > 0)
+        (void)ucp_config_modify(*config, "TLS", resources->cardless);
+    return reason;
+}
+
 /* Makes a context just to look: the real one's features and settings depend on the answer. */
-static inline osc_status osc__resources_find(osc__resources *resources, osc__cause *cause)
+OSC__COLD osc_status osc__resources_list(const osc__resources *known, osc__resources *found,
+                                         osc__cause *cause)
 {
     ucp_config_t *config;
     ucp_context_h context;
     char *text = NULL;
     size_t bytes = 0;
-    ucs_status_t reason = osc__ucx_read_config(&config);
+    ucs_status_t reason = osc__resources_read_config(known, &config);
 
-    memset(resources, 0, sizeof *resources);
     if (reason != UCS_OK)
         return osc__fail_ucx(cause, reason, "read its UCX_* variables");
     reason = osc__ucx_init(config, UCP_FEATURE_AM, &context);
@@ -92,8 +140,66 @@ static inline osc_status osc__resources_find(osc__resources *resources, osc__cau
     ucp_cleanup(context);
     if (text == NULL)
         return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory to list UCX's transports");
-    osc__resources_parse(resources, text);
+    osc__resources_parse(found, text);
     free(text);
+    return OSC_OK;
+}
+
+OSC__COLD void osc__explain_lock_limit(const osc__resources *resources, osc__cause *cause)
+{
+    osc__explain(cause,
+                 "the network cards need %zu KiB of locked memory, and the limit is %zu KiB: raise "
+                 "ulimit -l",
+                 resources->lock_needed >> 10, osc__limit(RLIMIT_MEMLOCK) >> 10);
+}
+
+/* With too little lockable memory, a worker on a card would spin for ever. */
+OSC__COLD osc_status osc__resources_do_without_cards(osc__resources *resources, size_t needed,
+                                                     osc__cause *cause)
+{
+    osc__resources known = *resources;
+
+    known.lock_needed = needed;
+    memset(resources, 0, sizeof *resources);
+    resources->lock_needed = needed;
+    if (known.cardless[0] != '\0')
+        return osc__resources_list(&known, resources, cause);
+    osc__explain_lock_limit(resources, cause);
+    return OSC_ERR_LIMIT;
+}
+
+/* What UCX needs to start, with its thread and its shared queues. */
+enum { OSC__STARTING_ADDRESS_SPACE = 64 << 20 };
+
+OSC__COLD osc_status osc__resources_find(osc__resources *resources, osc__cause *cause)
+{
+    memset(resources, 0, sizeof *resources);
+    if (osc__lacks_descriptors())
+        return OSC__FAIL(cause, OSC_ERR_LIMIT,
+                         "too few of this process's %zu descriptors are free: raise ulimit -n",
+                         osc__limit(RLIMIT_NOFILE));
+    osc_status status = osc__check_address_space(OSC__STARTING_ADDRESS_SPACE, cause);
+    if (status == OSC_OK)
+        status = osc__resources_list(resources, resources, cause);
+    const size_t needed = (size_t)resources->cards * (OSC__PINNED_AT_START + OSC__PINNED_LATER);
+    if (status != OSC_OK || needed == 0 || osc__may_lock(needed))
+        return status;
+    return osc__resources_do_without_cards(resources, needed, cause);
+}
+
+/* Whether UCX may register `bytes` more, while `ranks` of this host may be doing the same. */
+OSC__COLD osc_status osc__check_may_pin(const osc__resources *resources, size_t bytes, size_t ranks,
+                                        osc__cause *cause)
+{
+    if (resources->cards == 0)
+        return OSC_OK;
+    if (!osc__has_memory_to_pin(bytes, ranks))
+        return OSC__FAIL(cause, OSC_ERR_NO_MEMORY,
+                         "pinning it would take more than this rank's share of the host's memory");
+    if (!osc__may_lock((size_t)resources->cards * (bytes + OSC__PINNED_LATER)))
+        return OSC__FAIL(cause, OSC_ERR_LIMIT,
+                         "it cannot be pinned within %zu KiB of locked memory: raise ulimit -l",
+                         osc__limit(RLIMIT_MEMLOCK) >> 10);
     return OSC_OK;
 }
 

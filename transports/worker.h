@@ -8,6 +8,8 @@
 enum { OSC__NETWORK_MESSAGE = (256 << 10) + 512 };
 
 typedef struct osc__worker {
+    const osc__resources *resources;
+    bool has_rma;
     ucp_context_h context;
     ucp_worker_h handle;
     ucp_address_t *address;
@@ -36,11 +38,29 @@ static inline void osc__ucx_default(ucp_config_t *config, const char *group, con
     (void)ucp_config_modify(config, name, value);
 }
 
+/* From any source, UCX's files included. */
+OSC__COLD bool osc__ucx_config_has(const ucp_config_t *config, const char *setting)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *stream = osc__open_memstream(&text, &bytes);
+
+    if (stream == NULL)
+        return false;
+    ucp_config_print(config, stream, NULL, UCS_CONFIG_PRINT_CONFIG);
+    (void)fclose(stream);
+    const bool has_it = text != NULL && strstr(text, setting) != NULL;
+    free(text);
+    return has_it;
+}
+
 static inline void osc__worker_tune(ucp_config_t *config, const osc__resources *resources, bool rma)
 {
     /* The allocators left out here do not zero memory. */
     (void)ucp_config_modify(config, "ALLOC_PRIO", "md:sysv,md:posix,mmap");
-    if (!rma) /* or tcp becomes a spare lane to neighbours, and each poll a system call */
+    /* Or tcp becomes a spare lane to neighbours, and each poll a system call. Before 1.16, UCX's
+     * new protocols abort on it. */
+    if (!rma && (osc__ucx_version() >= 116 || !osc__ucx_config_has(config, "PROTO_ENABLE=y")))
         osc__ucx_default(config, "", "MAX_RNDV_RAILS", "0");
     if (resources->shared_memory) /* part of a huge page cannot be given back */
         (void)ucp_config_modify(config, "MM_HUGETLB_MODE", "n");
@@ -100,8 +120,10 @@ static inline osc_status osc__worker_open(osc__worker *worker, const osc__resour
 {
     uint64_t features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
     ucp_config_t *config;
-    ucs_status_t reason = osc__ucx_read_config(&config);
+    ucs_status_t reason = osc__resources_read_config(resources, &config);
 
+    worker->resources = resources;
+    worker->has_rma = rma;
     if (rma)
         features |= UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
     if (reason == UCS_OK) {
@@ -113,6 +135,8 @@ static inline osc_status osc__worker_open(osc__worker *worker, const osc__resour
         reason = osc__worker_create(worker, receive, receiver);
     if (reason == UCS_OK)
         return OSC_OK;
+    if (osc__lacks_descriptors())
+        return osc__fail_ucx(cause, reason, "make a worker (raise ulimit -n)");
     return osc__fail_ucx(cause, reason,
                          resources->shared_memory
                              ? "make a worker (see whether /dev/shm is full, or kernel.shmmni low)"

@@ -1,5 +1,7 @@
 /* osc/impl/window/create.h: makes a window of any kind: each rank prepares its part, the ranks swap
- * infos, and each sets up its routes. After the first and last steps they agree on how it went. */
+ * infos, each sets up its routes, and they agree on how that went. So it waits for the others
+ * twice.
+ */
 #ifndef OSC_IMPL_WINDOW_CREATE_H
 #define OSC_IMPL_WINDOW_CREATE_H
 
@@ -32,35 +34,55 @@ static inline osc_status osc__check_params(osc__call *call, const osc_team *team
     return OSC_OK;
 }
 
-static inline osc_status osc__win_acquire_memory(osc__call *call, osc_win *win,
-                                                 const osc__window_params *params)
+/* Memory that a card cannot pin, or need not, is left to the message route. */
+static inline void osc__win_register(osc_win *win, size_t bytes, osc__own_info *own)
 {
-    osc__job *job = call->job;
+    osc__transport *transport = &win->job->transport;
+    const osc__segment *segment = osc__arena_segment_of(&win->job->arena, win->core->base, bytes);
+    osc__region *registration = &win->storage->registration;
+    osc__cause cause;
+
+    if (!transport->job_has_ucx_rma || bytes == 0 || win->group.size == 1 ||
+        (transport->resources.cards > 0 && !own->info.spans_hosts &&
+         own->info.use_rdma != OSC_ALWAYS))
+        return;
+    /* A segment's own key names its shared memory too, which a second registration's would not. */
+    if (segment != NULL && segment->region.handle != NULL)
+        osc__own_info_add(own, &segment->region, segment->serial, &own->info.registered);
+    else if (osc__check_may_pin(&transport->resources, bytes, (size_t)transport->neighbours,
+                                &cause) == OSC_OK &&
+             osc__region_register(&transport->worker, win->core->base, bytes, registration,
+                                  &cause) == OSC_OK)
+        osc__own_info_add(own, registration, 0, &own->info.registered);
+    else
+        osc__warn_of_limit(win->job, OSC__NOT_PINNED,
+                           "a window's memory here is reached by message, not by rdma", cause.text);
+}
+
+static inline osc_status osc__win_acquire_memory(osc__call *call, osc_win *win,
+                                                 const osc__window_params *params,
+                                                 osc__own_info *own)
+{
     char *base = params->flavour == OSC__CREATED ? (char *)params->base : NULL;
 
-    if (params->flavour == OSC__SHARED)
-        return OSC_OK;
     if (params->flavour == OSC__ALLOCATED) {
-        OSC__TRY(osc__arena_take(&job->arena, params->bytes, &win->storage->memory_extent,
+        OSC__TRY(osc__arena_take(&call->job->arena, params->bytes, &win->storage->memory_extent,
                                  &call->cause));
         base = osc__extent_base(win->storage->memory_extent);
     }
     OSC__TRY(osc__win_add_control(win, base, &call->cause));
-    if (!job->transport.job_has_ucx_rma || params->flavour == OSC__DYNAMIC || params->bytes == 0)
+    if (params->flavour == OSC__DYNAMIC)
         return OSC_OK;
-    const int segment = osc__arena_segment_of(&job->arena, base, params->bytes);
-    /* A segment's own key names its shared memory too, which a second registration's would not. */
-    win->storage->registered =
-        segment >= 0 ? &job->arena.segments[segment] : &win->storage->registration;
-    return segment >= 0 ? OSC_OK
-                        : osc__region_open(&job->transport.worker, base, params->bytes, NULL,
-                                           &win->storage->registration, &call->cause);
+    osc__own_info_offer(own, win, base, params->bytes);
+    win->core->control_is_mapped = own->info.bar == OSC__NO_BAR;
+    osc__win_register(win, params->bytes, own);
+    return OSC_OK;
 }
 
-/* Leaves what it has made in *win and *infos, even when it fails. */
+/* Leaves what it has made in *win, even when it fails. */
 static inline osc_status osc__win_prepare(osc__call *call, const osc_team *team,
                                           const osc__window_params *params, osc_win **win,
-                                          osc__window_info **infos)
+                                          osc__own_info *own)
 {
     osc_win_options options;
 
@@ -69,32 +91,28 @@ static inline osc_status osc__win_prepare(osc__call *call, const osc_team *team,
         return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
                            "use_rdma is always, but the job does not use rdma: set OSC_USE_RDMA="
                            "always, or the same option of osc_init");
-    *infos = (osc__window_info *)calloc((size_t)team->group.size, sizeof **infos);
-    if (*infos == NULL)
-        return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a window of %d ranks",
-                           team->group.size);
     OSC__TRY(osc__win_new(call->job, &team->group, params->flavour, &options, win, &call->cause));
-    OSC__TRY(osc__win_acquire_memory(call, *win, params));
-    return osc__window_info_write(call, *win, params->bytes, params->disp_unit,
-                                  &(*infos)[team->group.rank]);
+    osc__own_info_begin(own, *win, params);
+    return params->flavour == OSC__SHARED ? OSC_OK
+                                          : osc__win_acquire_memory(call, *win, params, own);
 }
 
 static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win *win,
-                                       osc__window_info *infos)
+                                       osc__window_infos infos)
 {
     const int size = team->group.size;
 
-    OSC__TRY(osc__allgather(call, team, &infos[team->group.rank], infos, sizeof *infos));
-    OSC__TRY(osc__window_infos_compare(call, infos, size));
     for (int rank = 0; rank < size; rank++) {
-        osc__target_of(win, rank)->bytes = infos[rank].bytes;
-        osc__target_of(win, rank)->disp_unit = infos[rank].disp_unit;
-        win->members[rank].window = infos[rank].id;
-        win->members[rank].address = infos[rank].address;
+        const osc__window_info *info = osc__info_of(infos, rank);
+
+        osc__target_of(win, rank)->bytes = info->bytes;
+        osc__target_of(win, rank)->disp_unit = info->disp_unit;
+        win->members[rank].window = info->id;
+        win->members[rank].address = info->address;
     }
     const osc_status routed = win->core->flavour == OSC__SHARED
-                                  ? osc__share_block(call, team, win, infos)
-                                  : osc__choose_routes(call, team, win, infos);
+                                  ? osc__share_block(call, team, win)
+                                  : osc__choose_routes(call, win, infos);
     if (team->state->broken != OSC_OK)
         return routed;
     osc__open_lock_gate(win);
@@ -111,26 +129,29 @@ static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win 
 static inline osc_status osc__win_make(osc__call *call, osc_team *team,
                                        const osc__window_params *params, osc_win **out)
 {
-    osc__window_info *infos = NULL;
+    osc__window_infos infos, longer = {NULL, 0};
+    osc__own_info own;
     osc_win *win = NULL;
 
     osc__hold(call);
+    OSC__TRY(osc__infos_take(call, &team->group, &infos));
+    memset(&own, 0, sizeof own);
     osc_status status = osc__check_params(call, team, params, out);
     if (status == OSC_OK)
-        status = osc__win_prepare(call, team, params, &win, &infos);
-    const osc_status verdict = osc__team_agree(call, team, status);
-    status = osc__worse(status, verdict);
+        status = osc__win_prepare(call, team, params, &win, &own);
+    status = osc__worse(status, osc__infos_exchange(call, team, status, &own, infos, &longer));
     if (status == OSC_OK)
-        status = osc__win_join(call, team, win, infos);
+        status = osc__win_join(call, team, win, longer.all != NULL ? longer : infos);
     if (status == OSC_OK) {
-        osc__explain_routes(win, infos);
+        osc__log_routes(win);
         if (params->flavour == OSC__ALLOCATED || params->flavour == OSC__SHARED)
             osc__store_pointer(params->base, win->core->base);
         *out = win;
     } else if (win != NULL && !win->storage->is_orphan) {
         osc__win_delete(win);
     }
-    free(infos);
+    free(longer.all);
+    osc__infos_give(call->job, infos);
     return status;
 }
 

@@ -1,93 +1,151 @@
-/* osc/impl/window/info.h: what each member tells the others about its part of a new window. */
+/* osc/impl/window/info.h: the exchange in which each member of a new window describes its part, or
+ * says that it has failed. */
 #ifndef OSC_IMPL_WINDOW_INFO_H
 #define OSC_IMPL_WINDOW_INFO_H
 
-#include "osc/impl/core/call.h"
-#include "osc/impl/window/state.h"
+#include "osc/impl/core/memory/peers.h"
+#include "osc/impl/team/collectives.h"
 
-/* Room for three keys, each of some tens of bytes for every memory domain. */
-enum { OSC__INFO_KEY_BYTES = 384 };
+enum { OSC__USUAL_INFO_BYTES = sizeof(osc__window_info) + OSC__USUAL_KEY_BYTES };
 
-/* Where something lies in its owner's arena. */
-typedef struct osc__arena_place {
-    uint64_t segment_address; /* 0: it cannot be mapped */
-    uint64_t offset;
-    uint32_t segment, key; /* the key's offset among the info's */
-} osc__arena_place;
+/* This rank's info, with the regions whose keys are to follow it. */
+typedef struct osc__own_info {
+    osc__window_info info;
+    const osc__region *regions[3];
+    size_t count;
+} osc__own_info;
 
-typedef struct osc__window_info {
-    uint64_t bytes, disp_unit, address;
-    osc__arena_place memory, control;
-    uint32_t id;
-    int32_t notify_counters;
-    uint8_t flavour, no_locks, hardware_atomics, is_registered;
-    uint32_t key_bytes; /* in use; a registration's key comes first */
-    char keys[OSC__INFO_KEY_BYTES];
-} osc__window_info;
-
-static inline bool osc__window_info_add_key(osc__window_info *info, const osc__region *region)
+static inline void osc__own_info_add(osc__own_info *own, const osc__region *region, uint64_t serial,
+                                     osc__place *place)
 {
-    if (region->key_bytes > sizeof info->keys - info->key_bytes)
-        return false;
-    memcpy(info->keys + info->key_bytes, region->key, region->key_bytes);
-    info->key_bytes += (uint32_t)region->key_bytes;
-    return true;
+    size_t index = 0;
+
+    place->serial = serial;
+    place->address = (uintptr_t)region->base;
+    place->is_set = true;
+    for (; index < own->count && own->regions[index] != region; index++)
+        place->key += (uint32_t)own->regions[index]->key_bytes;
+    if (index < own->count)
+        return;
+    own->regions[own->count++] = region;
+    own->info.key_bytes += (uint32_t)region->key_bytes;
 }
 
-static inline bool osc__window_info_add_place(osc__window_info *info, const osc__arena *arena,
-                                              const void *base, size_t bytes,
-                                              osc__arena_place *place)
+static inline osc__bar osc__own_bar(osc__job *job, const osc__segment *memory,
+                                    const osc__segment *control)
 {
-    const int segment = osc__arena_segment_of(arena, base, bytes);
-
-    place->key = info->key_bytes;
-    if (segment < 0 || !osc__window_info_add_key(info, &arena->segments[segment]))
-        return false;
-    place->segment = (uint32_t)segment;
-    place->segment_address = (uintptr_t)arena->segments[segment].base;
-    place->offset = (uintptr_t)base - place->segment_address;
-    return true;
+    if (memory == NULL)
+        return OSC__FOREIGN;
+    if (osc__own_mailbox(&job->transport) == NULL)
+        return OSC__NO_TRANSPORT;
+    if (osc__region_is_shared(&memory->region) && osc__region_is_shared(&control->region))
+        return OSC__NO_BAR;
+    osc__warn_of_limit(job, OSC__OWN_NOT_SHARED, "neighbours reach this rank's memory by message",
+                       "it cannot be shared: see /dev/shm, ulimit -n and the sysctls kernel.shm*");
+    return OSC__NOT_SHARED;
 }
 
-/* `card` starts zeroed. */
-static inline osc_status osc__window_info_write(osc__call *call, osc_win *win, size_t bytes,
-                                                size_t disp_unit, osc__window_info *info)
+/* Offers the window's control block, and the memory at `base`, for neighbours to map. */
+static inline void osc__own_info_offer(osc__own_info *own, osc_win *win, const void *base,
+                                       size_t bytes)
 {
+    const osc__segment *memory = osc__arena_segment_of(&win->job->arena, base, bytes);
+    const osc__segment *control = win->storage->control_extent->segment;
+
+    own->info.bar = (uint8_t)osc__own_bar(win->job, memory, control);
+    own->info.address = (uintptr_t)base;
+    own->info.control_address = (uintptr_t)win->core->control;
+    if (own->info.bar != OSC__NO_BAR)
+        return;
+    osc__own_info_add(own, &memory->region, memory->serial, &own->info.memory);
+    osc__own_info_add(own, &control->region, control->serial, &own->info.control);
+}
+
+/* `own` starts zeroed. */
+static inline void osc__own_info_begin(osc__own_info *own, const osc_win *win,
+                                       const osc__window_params *params)
+{
+    const osc_win_options *options = &win->core->options;
     const osc__job *job = win->job;
+    osc__window_info *info = &own->info;
 
-    info->bytes = bytes;
-    info->disp_unit = disp_unit;
-    info->address = (uintptr_t)win->core->base;
+    info->bytes = params->bytes;
+    info->disp_unit = params->disp_unit;
     info->id = win->core->id;
-    info->notify_counters = win->core->options.notify_counters;
-    info->flavour = (uint8_t)win->core->flavour;
-    info->no_locks = win->core->options.no_locks;
-    info->hardware_atomics = win->core->options.hardware_atomics;
-    info->is_registered = win->storage->registered != NULL;
-    if (info->is_registered && !osc__window_info_add_key(info, win->storage->registered))
-        return OSC__REFUSE(call, OSC_ERR_LIMIT,
-                           "UCX's memory key has %zu bytes, over the limit of %d: name fewer "
-                           "devices in UCX_NET_DEVICES",
-                           win->storage->registered->key_bytes, OSC__INFO_KEY_BYTES);
-    win->core->control_is_mapped =
-        (win->core->flavour == OSC__ALLOCATED || win->core->flavour == OSC__CREATED) &&
-        osc__own_mailbox(&job->transport) != NULL &&
-        osc__window_info_add_place(info, &job->arena, win->core->base, bytes, &info->memory) &&
-        osc__window_info_add_place(info, &job->arena, win->core->control, 1, &info->control);
-    return OSC_OK;
+    info->notify_counters = options->notify_counters;
+    info->flavour = (uint8_t)params->flavour;
+    info->no_locks = options->no_locks;
+    info->hardware_atomics = options->hardware_atomics;
+    info->maps_others = options->use_mapping != OSC_NEVER && job->transport.resources.shared_memory;
+    info->use_rdma =
+        (uint8_t)(!job->transport.job_has_ucx_rma || params->flavour == OSC__DYNAMIC ? OSC_NEVER
+                  : options->use_rdma != OSC_AUTO ? options->use_rdma
+                                                  : job->settings.options.use_rdma);
+    for (int rank = 0; rank < win->group.size; rank++)
+        info->spans_hosts |= osc__win_peer(win, rank)->neighbour_index < 0;
+}
+
+/* The keys are left out if they do not fit. */
+static inline osc_status osc__infos_gather(osc__call *call, osc_team *team,
+                                           const osc__own_info *own, osc__window_infos infos)
+{
+    osc__window_info *mine = osc__info_of(infos, team->group.rank);
+    char *key = (char *)(mine + 1);
+
+    memset(mine, 0, infos.stride);
+    *mine = own->info;
+    for (size_t i = 0; i < own->count && sizeof *mine + mine->key_bytes <= infos.stride; i++) {
+        memcpy(key, own->regions[i]->key, own->regions[i]->key_bytes);
+        key += own->regions[i]->key_bytes;
+    }
+    return osc__allgather(call, team, mine, infos.all, infos.stride);
+}
+
+static inline osc_status osc__infos_make(osc__call *call, int count, size_t stride,
+                                         osc__window_infos *infos)
+{
+    infos->all = (char *)calloc((size_t)count, stride);
+    infos->stride = stride;
+    return infos->all != NULL
+               ? OSC_OK
+               : OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a window of %d ranks", count);
+}
+
+/* The spare ones, unless another thread is making a window too. */
+static inline osc_status osc__infos_take(osc__call *call, const osc__group *group,
+                                         osc__window_infos *infos)
+{
+    osc__window_layer *layer = call->job->window_layer;
+
+    infos->all = layer->spare_infos;
+    infos->stride = OSC__USUAL_INFO_BYTES;
+    layer->spare_infos = NULL;
+    if (infos->all != NULL ||
+        osc__infos_make(call, call->job->transport.size, infos->stride, infos) == OSC_OK)
+        return OSC_OK;
+    if (group->size == 1)
+        return OSC_ERR_NO_MEMORY;
+    return osc__leave_job(call, osc__group_peer(call->job, group, (group->rank + 1) % group->size));
+}
+
+static inline void osc__infos_give(osc__job *job, osc__window_infos infos)
+{
+    free(job->window_layer->spare_infos);
+    job->window_layer->spare_infos = infos.all;
 }
 
 /* Every member reaches the same verdict. */
-static inline osc_status osc__window_infos_compare(osc__call *call, const osc__window_info *infos,
-                                                   int count)
+static inline osc_status osc__infos_compare(osc__call *call, osc__window_infos infos, int count)
 {
+    const osc__window_info *first = osc__info_of(infos, 0);
+
     for (int rank = 1; rank < count; rank++) {
-        const osc__window_info *info = &infos[rank];
+        const osc__window_info *info = osc__info_of(infos, rank);
         const char *subject =
-            info->flavour != infos->flavour                     ? "the kind of window"
-            : info->notify_counters != infos->notify_counters   ? "the option notify_counters"
-            : info->no_locks != infos->no_locks                 ? "the option no_locks"
-            : info->hardware_atomics != infos->hardware_atomics ? "the option hardware_atomics"
+            info->flavour != first->flavour                     ? "the kind of window"
+            : info->notify_counters != first->notify_counters   ? "the option notify_counters"
+            : info->no_locks != first->no_locks                 ? "the option no_locks"
+            : info->hardware_atomics != first->hardware_atomics ? "the option hardware_atomics"
                                                                 : NULL;
 
         if (subject != NULL)
@@ -96,6 +154,32 @@ static inline osc_status osc__window_infos_compare(osc__call *call, const osc__w
                                rank, subject);
     }
     return OSC_OK;
+}
+
+/* Collective; `status` is how this rank has fared so far. It fails on all if it does on one. Where
+ * the keys outgrow `infos`, *longer receives them. */
+static inline osc_status osc__infos_exchange(osc__call *call, osc_team *team, osc_status status,
+                                             osc__own_info *own, osc__window_infos infos,
+                                             osc__window_infos *longer)
+{
+    size_t key_bytes = 0;
+
+    if (status != OSC_OK)
+        memset(own, 0, sizeof *own);
+    own->info.has_failed = status != OSC_OK;
+    OSC__TRY(osc__infos_gather(call, team, own, infos));
+    for (int rank = 0; rank < team->group.size; rank++) {
+        if (osc__info_of(infos, rank)->has_failed)
+            return osc__team_agree(call, team, status); /* which says why */
+        key_bytes = osc__max(key_bytes, osc__info_of(infos, rank)->key_bytes);
+    }
+    OSC__TRY(osc__infos_compare(call, infos, team->group.size));
+    if (key_bytes <= OSC__USUAL_KEY_BYTES)
+        return status;
+    status = osc__infos_make(call, team->group.size, sizeof own->info + osc__round_up(key_bytes, 8),
+                             longer);
+    status = osc__worse(status, osc__team_agree(call, team, status));
+    return status == OSC_OK ? osc__infos_gather(call, team, own, *longer) : status;
 }
 
 #endif

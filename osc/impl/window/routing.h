@@ -2,32 +2,16 @@
 #ifndef OSC_IMPL_WINDOW_ROUTING_H
 #define OSC_IMPL_WINDOW_ROUTING_H
 
-#include "osc/impl/team/collectives.h"
 #include "osc/impl/window/info.h"
-#include "transports/rdma.h"
 
-/* Maps the segment on first use, and keeps it. NULL if it cannot be mapped. */
-static inline char *osc__map_place(osc__job *job, osc__peer *peer, const osc__window_info *info,
-                                   const osc__arena_place *place)
-{
-    osc__window_layer *contact = &job->window_layer[peer->rank];
-
-    if (contact->segments == NULL)
-        contact->segments =
-            (osc__remote_region *)calloc(OSC__MOST_SEGMENTS, sizeof(osc__remote_region));
-    if (contact->segments == NULL || !osc__peer_connect(peer))
-        return NULL;
-    osc__remote_region *segment = &contact->segments[place->segment];
-    if (segment->key == NULL && osc__peer_is_there(peer))
-        (void)osc__remote_region_open(peer->endpoint, true, info->keys + place->key,
-                                      place->segment_address, segment);
-    return segment->mapping != NULL ? segment->mapping + place->offset : NULL;
-}
-
-/* Why `rank` cannot have the mapped route; NULL if it may. */
+/* Completes "the route to rank 3 is message: ...". NULL if it may be mapped. */
 static inline const char *osc__bar_to_mapping(const osc_win *win, int rank,
                                               const osc__window_info *info)
 {
+    static const char *const bars[] = {
+        NULL, "the memory is not from osc_alloc", "its UCX_TLS allows no shared memory",
+        "its memory could not be shared: is /dev/shm full, or kernel.shmmni low?"};
+
     if (osc__win_peer(win, rank)->neighbour_index < 0)
         return "on another host";
     if (!win->job->transport.resources.shared_memory)
@@ -36,107 +20,126 @@ static inline const char *osc__bar_to_mapping(const osc_win *win, int rank,
         return "a dynamic window cannot be mapped";
     if (win->core->options.use_mapping == OSC_NEVER)
         return "use_mapping is never";
-    if (info->control.segment_address == 0)
-        return win->core->flavour == OSC__CREATED ? "the memory is not from osc_alloc"
-                                                  : "its UCX_TLS allows no shared memory";
-    return NULL;
+    return bars[info->bar];
 }
 
-static inline bool osc__wants_rdma(const osc_win *win, int rank)
+/* Returns why it could not, or NULL. */
+static inline const char *osc__map_member(osc_win *win, int rank, const osc__window_info *info)
 {
-    const osc__job *job = win->job;
-    const osc_use use = win->core->options.use_rdma != OSC_AUTO ? win->core->options.use_rdma
-                                                                : job->settings.options.use_rdma;
+    osc__member_regions *regions = &win->storage->members[rank];
+    osc__peer *peer = osc__win_peer(win, rank);
+    ucs_status_t reason =
+        osc__peer_region_take(win->job, peer, &info->control, osc__key_to(info, &info->control),
+                              false, &regions->control);
 
-    return job->transport.job_has_ucx_rma && win->core->flavour != OSC__DYNAMIC &&
-           (use == OSC_ALWAYS ||
-            (use == OSC_AUTO && osc__win_peer(win, rank)->neighbour_index < 0));
+    if (reason == UCS_OK)
+        reason = osc__peer_region_take(win->job, peer, &info->memory,
+                                       osc__key_to(info, &info->memory), false, &regions->memory);
+    if (reason == UCS_OK)
+        return NULL;
+    osc__member_close(win, rank);
+    return reason == UCS_ERR_NO_MEMORY ? osc__warn_of_unopened(win->job)
+                                       : "its memory is gone, or belongs to another user";
 }
 
-/* Completes "the route to rank 3 is message: ...". */
-static inline const char *osc__route_reason(osc_win *win, int rank, const osc__window_info *info)
+static inline void osc__take_mapped_route(osc_win *win, int rank, const osc__window_info *info)
 {
-    const unsigned route = osc__target_of(win, rank)->route;
+    const osc__member_regions *regions = &win->storage->members[rank];
+    osc__target *target = osc__target_of(win, rank);
 
-    if (route == OSC_ROUTE_SELF)
-        return "this rank";
-    if (route == OSC_ROUTE_MAPPED)
-        return win->core->flavour == OSC__SHARED ? "a shared window"
-                                                 : "same host, and osc's memory";
-    const char *bar = osc__bar_to_mapping(win, rank, info);
-    return bar != NULL ? bar
-                       : "UCX could not map the memory: is /dev/shm full, or kernel.shmmni low?";
+    target->base = osc__peer_region_at(regions->memory, info->address);
+    target->control =
+        (osc__control *)(void *)osc__peer_region_at(regions->control, info->control_address);
+    target->route = OSC_ROUTE_MAPPED;
+    (void)osc__peer_connect(osc__win_peer(win, rank)); /* so as to be able to wake it */
+    win->members[rank].route_reason = "same host, and osc's memory";
+}
+
+static inline bool osc__is_open_to_rdma(const osc__window_info *info)
+{
+    return info->registered.is_set || info->bytes == 0;
+}
+
+/* A network card's atomics do not exclude a CPU's, so one rdma route commits all ranks to UCX's.
+ * Every member reads this off the infos, and so they agree. */
+static inline bool osc__commits_to_ucx_atomics(osc__window_infos infos, int count)
+{
+    bool some_rdma = false;
+    int barred = 0;
+
+    for (int rank = 0; rank < count; rank++)
+        barred += osc__info_of(infos, rank)->bar != OSC__NO_BAR;
+    for (int rank = 0; rank < count; rank++) {
+        const osc__window_info *info = osc__info_of(infos, rank);
+        const bool maps_all = info->maps_others && barred == (info->bar != OSC__NO_BAR);
+
+        if (!osc__is_open_to_rdma(info))
+            return false;
+        some_rdma |= (info->use_rdma != OSC_NEVER && info->spans_hosts) ||
+                     (info->use_rdma == OSC_ALWAYS && count > 1 && !maps_all);
+    }
+    return some_rdma;
+}
+
+static inline bool osc__wants_rdma(const osc_win *win, int rank, const osc__window_info *mine)
+{
+    return win->atomicity != OSC__BY_CPU &&
+           (mine->use_rdma == OSC_ALWAYS ||
+            (mine->use_rdma == OSC_AUTO && osc__win_peer(win, rank)->neighbour_index < 0));
 }
 
 static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int rank,
-                                           const osc__window_info *info)
+                                           osc__window_infos infos)
 {
-    osc__target *target = osc__target_of(win, rank);
+    const osc__window_info *info = osc__info_of(infos, rank);
+    const char *bar = osc__bar_to_mapping(win, rank, info);
+    const bool may_map = bar == NULL;
     osc__peer *peer = osc__win_peer(win, rank);
 
-    if (osc__bar_to_mapping(win, rank, info) == NULL) {
-        char *base = osc__map_place(win->job, peer, info, &info->memory);
-        char *control = osc__map_place(win->job, peer, info, &info->control);
-
-        if (base != NULL && control != NULL) {
-            target->base = base;
-            target->control = (osc__control *)(void *)control;
-            target->route = OSC_ROUTE_MAPPED;
-            return OSC_OK;
-        }
-        if (win->core->options.use_mapping == OSC_ALWAYS && osc__peer_turns_out_dead(peer))
-            return OSC__REFUSE(call, OSC_ERR_PEER_FAILED, "rank %d %s", rank, peer->failure_reason);
+    if (may_map && (bar = osc__map_member(win, rank, info)) == NULL) {
+        osc__take_mapped_route(win, rank, info);
+        return OSC_OK;
     }
+    win->members[rank].route_reason = bar;
+    if (win->core->options.use_mapping == OSC_ALWAYS && may_map && osc__peer_turns_out_dead(peer))
+        return osc__refuse_dead(call, peer, rank);
     if (win->core->options.use_mapping == OSC_ALWAYS)
         return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
-                           "use_mapping is always, but rank %d cannot be mapped: %s", rank,
-                           osc__route_reason(win, rank, info));
-    if (osc__wants_rdma(win, rank))
-        target->route = OSC_ROUTE_RDMA;
+                           "use_mapping is always, but rank %d cannot be mapped: %s", rank, bar);
+    if (!osc__wants_rdma(win, rank, osc__info_of(infos, win->group.rank)))
+        return OSC_OK;
+    if (osc__is_open_to_rdma(info))
+        osc__target_of(win, rank)->route = OSC_ROUTE_RDMA;
+    else
+        win->members[rank].route_reason = "it has not pinned its memory";
     return OSC_OK;
 }
 
-/* A network card's atomics do not exclude a CPU's, so one rdma route commits all ranks to UCX's. */
-static inline osc_status osc__choose_atomicity(osc__call *call, osc_team *team, osc_win *win)
+/* For the keys that are opened on first use. */
+static inline osc_status osc__keep_infos(osc__call *call, osc_win *win, osc__window_infos infos)
 {
-    uint8_t uses_rdma = 0;
-
-    if (!win->core->options.hardware_atomics || !call->job->transport.job_has_ucx_rma)
-        return OSC_OK;
+    OSC__TRY(osc__infos_make(call, win->group.size, infos.stride, &win->storage->infos));
+    memcpy(win->storage->infos.all, infos.all, (size_t)win->group.size * infos.stride);
     for (int rank = 0; rank < win->group.size; rank++)
-        uses_rdma |= osc__target_of(win, rank)->route == OSC_ROUTE_RDMA;
-    OSC__TRY(osc__allreduce(call, team, &uses_rdma, &uses_rdma, 1, OSC_UINT8, OSC_MAX));
-    if (uses_rdma != 0)
-        win->atomicity = OSC__BY_UCX;
+        OSC__TRY(osc__member_open(call, win, rank));
     return OSC_OK;
 }
 
-static inline osc_status osc__open_rdma(osc__call *call, osc_win *win, int rank,
-                                        const osc__window_info *info)
+/* The result is this rank's alone. */
+static inline osc_status osc__choose_routes(osc__call *call, osc_win *win, osc__window_infos infos)
 {
-    osc__member *member = &win->members[rank];
+    bool has_rdma = false;
 
-    member->has_rdma =
-        osc__target_of(win, rank)->route == OSC_ROUTE_RDMA || win->atomicity == OSC__BY_UCX;
-    if (!member->has_rdma || !info->is_registered)
-        return OSC_OK;
-    return osc__rdma_open(osc__win_peer(win, rank), info->keys, info->address, &member->memory,
-                          &call->cause);
-}
-
-/* Collective. The result is this rank's alone. */
-static inline osc_status osc__choose_routes(osc__call *call, osc_team *team, osc_win *win,
-                                            const osc__window_info *infos)
-{
-    osc_status status = OSC_OK;
-
-    for (int rank = 0; rank < win->group.size && status == OSC_OK; rank++)
+    if (win->core->options.hardware_atomics && osc__commits_to_ucx_atomics(infos, win->group.size))
+        win->atomicity = OSC__BY_UCX;
+    for (int rank = 0; rank < win->group.size; rank++) {
         if (rank != win->group.rank)
-            status = osc__choose_route(call, win, rank, &infos[rank]);
-    OSC__TRY(osc__choose_atomicity(call, team, win));
-    for (int rank = 0; rank < win->group.size && status == OSC_OK; rank++)
-        status = osc__open_rdma(call, win, rank, &infos[rank]);
-    return status;
+            OSC__TRY(osc__choose_route(call, win, rank, infos));
+        win->members[rank].has_rdma =
+            osc__target_of(win, rank)->route == OSC_ROUTE_RDMA || win->atomicity == OSC__BY_UCX;
+        has_rdma |= win->members[rank].has_rdma;
+    }
+    return has_rdma ? osc__keep_infos(call, win, infos) : OSC_OK;
 }
 
 /* One line for each run of ranks that have a route for the same reason. */
@@ -158,13 +161,10 @@ OSC__COLD void osc__print_routes(FILE *to, const char *prefix, osc_win *win)
     }
 }
 
-/* Keeps the reasons, which need the infos, and logs them if that is wanted. */
-static inline void osc__explain_routes(osc_win *win, const osc__window_info *infos)
+static inline void osc__log_routes(osc_win *win)
 {
     char prefix[64];
 
-    for (int rank = 0; rank < win->group.size; rank++)
-        win->members[rank].route_reason = osc__route_reason(win, rank, &infos[rank]);
     if (win->job->settings.log < OSC__LOG_INFO)
         return;
     (void)snprintf(prefix, sizeof prefix, "osc: rank %d: window %u", win->job->transport.rank,

@@ -5,7 +5,7 @@
 
 #include "osc/impl/stream/layer.h"
 #include "osc/impl/sync/epoch.h"
-#include "osc/impl/window/state.h"
+#include "osc/impl/window/info.h"
 
 #include <sys/shm.h>
 
@@ -19,11 +19,11 @@ typedef struct osc__win_parts {
 static inline osc_win *osc__win_block(const osc__group *group)
 {
     const size_t ranks = (size_t)group->size, words = osc__rank_set_words(group->size);
-    const size_t bytes =
-        osc__round_up(sizeof(osc_win) + sizeof(osc__win_parts) +
-                          ranks * (sizeof(osc__target) + sizeof(osc__member) + sizeof(int)) +
-                          4 * words * sizeof(uint64_t),
-                      OSC__CACHE_LINE);
+    const size_t bytes = osc__round_up(sizeof(osc_win) + sizeof(osc__win_parts) +
+                                           ranks * (sizeof(osc__target) + sizeof(osc__member) +
+                                                    sizeof(osc__member_regions) + sizeof(int)) +
+                                           4 * words * sizeof(uint64_t),
+                                       OSC__CACHE_LINE);
     osc_win *win = (osc_win *)aligned_alloc(OSC__CACHE_LINE, bytes);
 
     if (win == NULL)
@@ -36,7 +36,8 @@ static inline osc_win *osc__win_block(const osc__group *group)
     win->storage = &parts->storage;
     win->members = (osc__member *)(void *)(parts + 1);
     win->core->win = win;
-    uint64_t *next = (uint64_t *)(void *)(win->members + ranks);
+    win->storage->members = (osc__member_regions *)(void *)(win->members + ranks);
+    uint64_t *next = (uint64_t *)(void *)(win->storage->members + ranks);
     osc__rank_set *sets[] = {&win->reachable, &win->admitted, &win->core->busy, &win->sync->posted};
     for (size_t i = 0; i < OSC__LENGTH(sets); i++, next += words) {
         sets[i]->words = next;
@@ -68,6 +69,7 @@ static inline osc_status osc__win_new(osc__job *job, const osc__group *group, os
     osc__list_init(&win->core->link);
     for (int rank = 0; rank < group->size; rank++)
         osc__target_of(win, rank)->route = rank == group->rank ? OSC_ROUTE_SELF : OSC_ROUTE_MESSAGE;
+    win->members[group->rank].route_reason = "this rank";
     while (job->windows.by_id[job->windows.next_id % OSC__WINDOW_SLOTS] != NULL)
         job->windows.next_id++;
     win->core->id = job->windows.next_id++;
@@ -102,6 +104,18 @@ static inline osc_status osc__win_add_control(osc_win *win, char *base, osc__cau
     return status;
 }
 
+/* A mapped neighbour's memory may have been this rank's buffer for a card. Its owner is about to
+ * give the pages back, which UCX here would not see. */
+static inline void osc__forget_pinned(osc_win *win, int rank)
+{
+    const osc__target *target = osc__target_of(win, rank);
+    const uintptr_t start = (uintptr_t)target->base;
+
+    if (win->job->transport.resources.cards > 0 && target->route == OSC_ROUTE_MAPPED)
+        (void)osc__give_pages_back(osc__whole_pages(osc__range_of(start, start + target->bytes)),
+                                   false);
+}
+
 /* Ignores NULL. */
 OSC__ONE_COPY void osc__win_delete(osc_win *win)
 {
@@ -113,8 +127,10 @@ OSC__ONE_COPY void osc__win_delete(osc_win *win)
             osc__channel_free(win->members[rank].channel);
         if (win->members[rank].stream != NULL)
             osc__stream_free(win->members[rank].stream);
-        osc__remote_region_close(&win->members[rank].memory);
+        osc__forget_pinned(win, rank);
+        osc__member_close(win, rank);
     }
+    free(win->storage->infos.all);
     osc__region_close(&job->transport.worker, &win->storage->registration);
     osc__regions_clear(&win->core->regions);
     osc__arena_give(&job->arena, win->storage->memory_extent);
@@ -128,28 +144,39 @@ OSC__ONE_COPY void osc__win_delete(osc_win *win)
 }
 
 /* False when memory has run out; the caller closes the layer either way. */
-static inline bool osc__window_layer_open(osc__job *job)
+OSC__COLD bool osc__window_layer_open(osc__job *job)
 {
-    job->window_layer =
-        (osc__window_layer *)calloc((size_t)job->transport.size, sizeof(osc__window_layer));
+    const size_t ranks = (size_t)job->transport.size;
+    osc__window_layer *layer = job->window_layer = (osc__window_layer *)calloc(1, sizeof *layer);
+    osc__cause cause;
+
+    if (layer == NULL)
+        return false;
+    layer->regions = (osc__peer_region **)calloc(ranks, sizeof(osc__peer_region *));
+    layer->spare_infos = (char *)calloc(ranks, OSC__USUAL_INFO_BYTES);
     job->windows.by_id = (osc_win **)calloc(OSC__WINDOW_SLOTS, sizeof(osc_win *));
-    return job->window_layer != NULL && job->windows.by_id != NULL;
+    if (job->transport.resources.lock_needed > 0) {
+        osc__explain_lock_limit(&job->transport.resources, &cause);
+        osc__warn_of_limit(job, OSC__CARDS_UNUSED, "slower transports are used", cause.text);
+    }
+    return layer->regions != NULL && layer->spare_infos != NULL && job->windows.by_id != NULL;
 }
 
 /* Of the program's windows, only orphans are left. */
-static inline void osc__window_layer_close(osc__job *job)
+OSC__COLD void osc__window_layer_close(osc__job *job)
 {
+    osc__window_layer *layer = job->window_layer;
+
+    if (layer == NULL)
+        return;
     OSC__FOR_EACH (link, &job->windows.open)
         osc__win_delete(osc__win_at(link));
     osc__win_delete(job->windows.own);
-    for (int rank = 0; rank < job->transport.size && job->window_layer != NULL; rank++) {
-        osc__remote_region *segments = job->window_layer[rank].segments;
-
-        for (size_t i = 0; i < OSC__MOST_SEGMENTS && segments != NULL; i++)
-            osc__remote_region_close(&segments[i]);
-        free(segments);
-    }
-    free(job->window_layer);
+    for (int rank = 0; rank < job->transport.size && layer->regions != NULL; rank++)
+        osc__peer_regions_sweep(job, rank, true);
+    free(layer->spare_infos);
+    free(layer->regions);
+    free(layer);
     free(job->windows.by_id);
 }
 
