@@ -3,18 +3,24 @@
 #define TRANSPORTS_WORKER_H
 
 #include "transports/resources.h"
+#include "transports/unregistered.h"
 
 /* The longest message between hosts: a quarter of a MiB of payload, and its headers. */
 enum { OSC__NETWORK_MESSAGE = (256 << 10) + 512 };
 
 typedef struct osc__worker {
+    /* Set before opening, or 0. */
+    int ranks, neighbours; /* hints for UCX's choice of transports */
+    double silence_limit;  /* in seconds */
+
     const osc__resources *resources;
     bool has_rma;
     ucp_context_h context;
     ucp_worker_h handle;
     ucp_address_t *address;
     size_t address_bytes;
-    int events; /* readable once an armed worker has something to do */
+    ucp_datatype_t unregistered; /* for sending through a card; 0 without one */
+    int events;                  /* readable once an armed worker has something to do */
 } osc__worker;
 
 static inline bool osc__ucx_variable_is_set(const char *group, const char *key)
@@ -66,13 +72,41 @@ static inline void osc__worker_tune(ucp_config_t *config, const osc__resources *
         (void)ucp_config_modify(config, "MM_HUGETLB_MODE", "n");
     if (!resources->tcp)
         return;
-    osc__ucx_default(config, "", "ZCOPY_THRESH", "2K");
+    if (resources->cards == 0) /* which it would bind too, and make pin every short buffer */
+        osc__ucx_default(config, "", "ZCOPY_THRESH", "2K");
     osc__ucx_default(config, "TCP_", "CONN_NB", "y"); /* a silent host must not block connect */
     /* One message, one system call. UCX refuses a send segment above the receive segment. */
     if (!osc__ucx_variable_is_set("TCP_", "RX_SEG_SIZE")) {
         osc__ucx_default(config, "TCP_", "RX_SEG_SIZE", "257K");
         osc__ucx_default(config, "TCP_", "TX_SEG_SIZE", "257K");
     }
+}
+
+/* UCX's own keepalive must outlast any outage that osc is to survive. */
+static inline void osc__worker_tune_keepalive(ucp_config_t *config, double silence_limit)
+{
+    const double longest = 32000, quarter = silence_limit / 4; /* the kernel allows 32,767 s */
+    char interval[16] = "inf";
+
+    if (silence_limit > 0 && quarter < longest)
+        (void)snprintf(interval, sizeof interval, "%ds", 2 + (int)quarter);
+    osc__ucx_default(config, "TCP_", "KEEPINTVL", interval);
+    osc__ucx_default(config, "TCP_", "KEEPCNT", "9");
+}
+
+static inline ucs_status_t osc__worker_make_context(osc__worker *worker, const ucp_config_t *config)
+{
+    ucp_params_t params;
+
+    memset(&params, 0, sizeof params);
+    params.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
+                        UCP_PARAM_FIELD_ESTIMATED_NUM_PPN;
+    params.features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
+    if (worker->has_rma)
+        params.features |= UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
+    params.estimated_num_eps = osc__max(1, (size_t)worker->ranks);
+    params.estimated_num_ppn = osc__max(1, (size_t)worker->neighbours);
+    return ucp_init(&params, config, &worker->context);
 }
 
 /* Also undoes an open that failed halfway. */
@@ -82,6 +116,8 @@ static inline void osc__worker_close(osc__worker *worker)
         ucp_worker_release_address(worker->handle, worker->address);
     if (worker->handle != NULL)
         ucp_worker_destroy(worker->handle);
+    if (worker->unregistered != 0)
+        ucp_dt_destroy(worker->unregistered);
     if (worker->context != NULL)
         ucp_cleanup(worker->context);
     memset(worker, 0, sizeof *worker);
@@ -113,26 +149,27 @@ static inline ucs_status_t osc__worker_create(osc__worker *worker, ucp_am_recv_c
     return reason;
 }
 
-/* `worker` starts zeroed. `rma` adds UCX's put, get and atomics. */
+/* `worker` starts zeroed, but for its hints. `rma` adds UCX's put, get and atomics. */
 static inline osc_status osc__worker_open(osc__worker *worker, const osc__resources *resources,
                                           bool rma, ucp_am_recv_callback_t receive, void *receiver,
                                           osc__cause *cause)
 {
-    uint64_t features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
     ucp_config_t *config;
     ucs_status_t reason = osc__resources_read_config(resources, &config);
 
     worker->resources = resources;
     worker->has_rma = rma;
-    if (rma)
-        features |= UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
     if (reason == UCS_OK) {
         osc__worker_tune(config, resources, rma);
-        reason = osc__ucx_init(config, features, &worker->context);
+        if (resources->tcp)
+            osc__worker_tune_keepalive(config, worker->silence_limit);
+        reason = osc__worker_make_context(worker, config);
         ucp_config_release(config);
     }
     if (reason == UCS_OK)
         reason = osc__worker_create(worker, receive, receiver);
+    if (reason == UCS_OK && resources->cards > 0)
+        reason = osc__unregistered_type_make(&worker->unregistered);
     if (reason == UCS_OK)
         return OSC_OK;
     if (osc__lacks_descriptors())
