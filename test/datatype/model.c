@@ -84,6 +84,10 @@ static const struct {
     PAIR(OSC_INT16_INT, int16_t), PAIR(OSC_INT32_INT, int32_t), PAIR(OSC_INT64_INT, int64_t),
     PAIR(OSC_FLOAT_INT, float), PAIR(OSC_DOUBLE_INT, double),
     PAIR(OSC_LONG_DOUBLE_INT, long double),
+    PLAIN(OSC_FLOAT_FLOAT, float[2]), PLAIN(OSC_DOUBLE_DOUBLE, double[2]),
+    PLAIN(OSC_INT128, osc__int128), PLAIN(OSC_FLOAT16, uint16_t),
+    PLAIN(OSC_FLOAT128, osc__float128), PLAIN(OSC_FLOAT16_COMPLEX, uint16_t[2]),
+    PLAIN(OSC_FLOAT128_COMPLEX, osc__float128[2]),
 };
 /* clang-format on */
 

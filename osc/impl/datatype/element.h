@@ -29,10 +29,17 @@ enum {
     OSC__INT64_INT,
     OSC__FLOAT_INT,
     OSC__DOUBLE_INT,
-    OSC__LONG_DOUBLE_INT
+    OSC__LONG_DOUBLE_INT,
+    OSC__FLOAT_FLOAT,
+    OSC__DOUBLE_DOUBLE,
+    OSC__INT128,
+    OSC__FLOAT16,
+    OSC__FLOAT128,
+    OSC__FLOAT16_COMPLEX,
+    OSC__FLOAT128_COMPLEX
 };
-enum { OSC__ELEMENT_END = 23, OSC__OP_END = 14 };
-enum { OSC__LARGEST_ELEMENT = 2 * sizeof(long double) };
+enum { OSC__ELEMENT_END = 30, OSC__OP_END = 14 };
+enum { OSC__LARGEST_ELEMENT = 32 };
 
 /* 0 for NULL and for derived types. */
 OSC__INLINE unsigned osc__element_of(osc_type type)
@@ -50,7 +57,8 @@ OSC__INLINE size_t osc__element_bytes(unsigned element)
         2 * sizeof(float), 2 * sizeof(double), 2 * sizeof(long double),
         2 + sizeof(int), 4 + sizeof(int), 8 + sizeof(int),
         sizeof(float) + sizeof(int), sizeof(double) + sizeof(int),
-        sizeof(long double) + sizeof(int)};
+        sizeof(long double) + sizeof(int),
+        2 * sizeof(float), 2 * sizeof(double), 16, 2, 16, 4, 32};
     /* clang-format on */
 
     return element < OSC__ELEMENT_END ? bytes[element] : 0;
@@ -89,13 +97,15 @@ OSC__INLINE bool osc__element_compares(unsigned element)
 OSC__INLINE bool osc__op_applies(unsigned element, unsigned op)
 {
     enum {
-        osc__integers = OSC__ELEMENTS(OSC__INT8, OSC__UINT64),
-        osc__numbers = OSC__ELEMENTS(OSC__INT8, OSC__LONG_DOUBLE_COMPLEX),
-        osc__ordered = OSC__ELEMENTS(OSC__INT8, OSC__LONG_DOUBLE),
-        osc__pairs = OSC__ELEMENTS(OSC__INT16_INT, OSC__LONG_DOUBLE_INT),
+        osc__integers = OSC__ELEMENTS(OSC__INT8, OSC__UINT64) | 1u << OSC__INT128,
+        osc__numbers = OSC__ELEMENTS(OSC__INT8, OSC__LONG_DOUBLE_COMPLEX) |
+                       OSC__ELEMENTS(OSC__INT128, OSC__FLOAT128_COMPLEX),
+        osc__ordered =
+            OSC__ELEMENTS(OSC__INT8, OSC__LONG_DOUBLE) | OSC__ELEMENTS(OSC__INT128, OSC__FLOAT128),
+        osc__pairs = OSC__ELEMENTS(OSC__INT16_INT, OSC__DOUBLE_DOUBLE),
         osc__truths = osc__integers | 1u << OSC__BOOL,
         osc__bits = osc__integers | 1u << OSC__BYTE,
-        osc__all = OSC__ELEMENTS(OSC__BYTE, OSC__LONG_DOUBLE_INT)
+        osc__all = OSC__ELEMENTS(OSC__BYTE, OSC__FLOAT128_COMPLEX)
     };
     static const uint32_t takes[OSC__OP_END] = {
         osc__numbers, osc__numbers, osc__ordered, osc__ordered, osc__pairs, osc__pairs, osc__truths,
@@ -114,7 +124,9 @@ static inline const char *osc__element_name(unsigned element)
         "OSC_FLOAT", "OSC_DOUBLE", "OSC_LONG_DOUBLE",
         "OSC_FLOAT_COMPLEX", "OSC_DOUBLE_COMPLEX", "OSC_LONG_DOUBLE_COMPLEX",
         "OSC_INT16_INT", "OSC_INT32_INT", "OSC_INT64_INT",
-        "OSC_FLOAT_INT", "OSC_DOUBLE_INT", "OSC_LONG_DOUBLE_INT"};
+        "OSC_FLOAT_INT", "OSC_DOUBLE_INT", "OSC_LONG_DOUBLE_INT",
+        "OSC_FLOAT_FLOAT", "OSC_DOUBLE_DOUBLE", "OSC_INT128", "OSC_FLOAT16", "OSC_FLOAT128",
+        "OSC_FLOAT16_COMPLEX", "OSC_FLOAT128_COMPLEX"};
     /* clang-format on */
 
     return element < OSC__ELEMENT_END ? names[element] : "an unknown type";

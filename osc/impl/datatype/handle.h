@@ -3,6 +3,7 @@
 #define OSC_IMPL_DATATYPE_HANDLE_H
 
 #include "osc/impl/datatype/layout.h"
+#include "osc/impl/datatype/numbers.h"
 
 #include <stdlib.h>
 
@@ -46,7 +47,11 @@ struct osc__type {
     X(OSC__INT32_INT, 4 + sizeof(int), int32_t) X(OSC__INT64_INT, 8 + sizeof(int), int64_t) \
     X(OSC__FLOAT_INT, sizeof(float) + sizeof(int), float) \
     X(OSC__DOUBLE_INT, sizeof(double) + sizeof(int), double) \
-    X(OSC__LONG_DOUBLE_INT, sizeof(long double) + sizeof(int), long double)
+    X(OSC__LONG_DOUBLE_INT, sizeof(long double) + sizeof(int), long double) \
+    X(OSC__FLOAT_FLOAT, 2 * sizeof(float), float) \
+    X(OSC__DOUBLE_DOUBLE, 2 * sizeof(double), double) X(OSC__INT128, 16, osc__int128) \
+    X(OSC__FLOAT16, 2, osc__float16) X(OSC__FLOAT128, 16, osc__float128) \
+    X(OSC__FLOAT16_COMPLEX, 4, osc__float16) X(OSC__FLOAT128_COMPLEX, 32, osc__float128)
 
 #define OSC__BLOCK_HEAD(element, bytes, T) {{1, 0, bytes}, 0, OSC__PADDED(bytes, T), element, 0},
 #define OSC__BLOCK_TYPE(element, bytes, T) \

@@ -3,6 +3,7 @@
 #ifndef OSC_IMPL_REDUCE_KERNELS_H
 #define OSC_IMPL_REDUCE_KERNELS_H
 
+#include "osc/impl/datatype/numbers.h"
 #include "osc/impl/reduce/reduce.h"
 #include "osc/impl/reduce/scalar.h"
 
@@ -138,28 +139,55 @@ OSC__PORTABLE_KERNELS(OSC__DEFINE_VECTOR_KERNEL, portable)
     a[0] = real; \
     a[1] = imaginary
 
-/* The index follows the value, and the lower one breaks a tie. */
-#define OSC__LOCATE(better) \
-    OSC__LOOSE(int, place); \
+/* The index, of type I, follows the value, and the lower one breaks a tie. */
+#define OSC__LOCATE(I, better) \
+    OSC__LOOSE(I, place); \
     if (*b better *a || (*b == *a && *(const place *)(b + 1) < *(const place *)(a + 1))) \
         memmove(a, b, sizeof(value) + sizeof(place))
 
+#define OSC__HALF(at) osc__widen_float16(at)
+#define OSC__MULTIPLY_COMPLEX_HALVES \
+    const float p = OSC__HALF(a[0]), q = OSC__HALF(a[1]); \
+    const float r = OSC__HALF(b[0]), s = OSC__HALF(b[1]); \
+    a[0] = osc__narrow_to_float16(p * r - q * s); \
+    a[1] = osc__narrow_to_float16(p * s + q * r)
+
+/* `read` and `write` convert to and from the type in which a T is computed. */
+#define OSC__NUMBER_KERNELS(X, E, T, read, write) \
+    X(E, T, sizeof(T), OSC_SUM, *a = write(read(*a) + read(*b))) \
+    X(E, T, sizeof(T), OSC_PROD, *a = write(read(*a) * read(*b))) \
+    X(E, T, sizeof(T), OSC_MIN, if (read(*b) < read(*a)) *a = *b) \
+    X(E, T, sizeof(T), OSC_MAX, if (read(*b) > read(*a)) *a = *b)
 #define OSC__COMPLEX_KERNELS(X, E, T) X(E, T, 2 * sizeof(T), OSC_PROD, OSC__MULTIPLY_COMPLEX)
-#define OSC__PAIR_KERNELS(X, E, T) \
-    X(E, T, sizeof(T) + sizeof(int), OSC_MINLOC, OSC__LOCATE(<)) \
-    X(E, T, sizeof(T) + sizeof(int), OSC_MAXLOC, OSC__LOCATE(>))
+#define OSC__PAIR_KERNELS(X, E, T, I) \
+    X(E, T, sizeof(T) + sizeof(I), OSC_MINLOC, OSC__LOCATE(I, <)) \
+    X(E, T, sizeof(T) + sizeof(I), OSC_MAXLOC, OSC__LOCATE(I, >))
+#define OSC__INT128_KERNELS(X) \
+    X(OSC__INT128, osc__uint128, 16, OSC_SUM, *a += *b) \
+    X(OSC__INT128, osc__uint128, 16, OSC_PROD, *a *= *b) \
+    X(OSC__INT128, osc__int128, 16, OSC_MIN, if (*b < *a) *a = *b) \
+    X(OSC__INT128, osc__int128, 16, OSC_MAX, if (*b > *a) *a = *b) \
+    X(OSC__INT128, osc__int128, 16, OSC_LAND, *a = *a != 0 && *b != 0) \
+    X(OSC__INT128, osc__int128, 16, OSC_LOR, *a = (*a | *b) != 0) \
+    X(OSC__INT128, osc__int128, 16, OSC_LXOR, *a = (*a != 0) != (*b != 0))
 #define OSC__WIDE_KERNELS(X) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_SUM, *a += *b) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_PROD, *a *= *b) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_MIN, if (*b < *a) *a = *b) \
-    X(OSC__LONG_DOUBLE, long double, sizeof(long double), OSC_MAX, if (*b > *a) *a = *b) \
+    OSC__NUMBER_KERNELS(X, OSC__LONG_DOUBLE, long double, , ) \
+    OSC__NUMBER_KERNELS(X, OSC__FLOAT128, osc__float128, , ) \
+    OSC__NUMBER_KERNELS(X, OSC__FLOAT16, osc__float16, OSC__HALF, osc__narrow_to_float16) \
+    OSC__INT128_KERNELS(X) \
     OSC__COMPLEX_KERNELS(X, OSC__FLOAT_COMPLEX, float) \
     OSC__COMPLEX_KERNELS(X, OSC__DOUBLE_COMPLEX, double) \
     OSC__COMPLEX_KERNELS(X, OSC__LONG_DOUBLE_COMPLEX, long double) \
-    OSC__PAIR_KERNELS(X, OSC__INT16_INT, int16_t) OSC__PAIR_KERNELS(X, OSC__INT32_INT, int32_t) \
-    OSC__PAIR_KERNELS(X, OSC__INT64_INT, int64_t) OSC__PAIR_KERNELS(X, OSC__FLOAT_INT, float) \
-    OSC__PAIR_KERNELS(X, OSC__DOUBLE_INT, double) \
-    OSC__PAIR_KERNELS(X, OSC__LONG_DOUBLE_INT, long double)
+    OSC__COMPLEX_KERNELS(X, OSC__FLOAT128_COMPLEX, osc__float128) \
+    X(OSC__FLOAT16_COMPLEX, osc__float16, 4, OSC_PROD, OSC__MULTIPLY_COMPLEX_HALVES) \
+    OSC__PAIR_KERNELS(X, OSC__INT16_INT, int16_t, int) \
+    OSC__PAIR_KERNELS(X, OSC__INT32_INT, int32_t, int) \
+    OSC__PAIR_KERNELS(X, OSC__INT64_INT, int64_t, int) \
+    OSC__PAIR_KERNELS(X, OSC__FLOAT_INT, float, int) \
+    OSC__PAIR_KERNELS(X, OSC__DOUBLE_INT, double, int) \
+    OSC__PAIR_KERNELS(X, OSC__LONG_DOUBLE_INT, long double, int) \
+    OSC__PAIR_KERNELS(X, OSC__FLOAT_FLOAT, float, float) \
+    OSC__PAIR_KERNELS(X, OSC__DOUBLE_DOUBLE, double, double)
 /* clang-format on */
 
 OSC__WIDE_KERNELS(OSC__DEFINE_WIDE_KERNEL)
@@ -174,11 +202,13 @@ static inline void osc__leave_rows(osc__rows to, osc__rows from, size_t width, s
 /* The element whose kernels do for one that lacks its own. */
 static inline unsigned osc__kernel_donor(unsigned element)
 {
-    if (element < OSC__INT8)
+    if (element < OSC__INT8 || element == OSC__INT128)
         return OSC__UINT8;
     if (osc__element_is_signed(element))
         return element - OSC__INT8 + OSC__UINT8;
-    return element - OSC__FLOAT_COMPLEX + OSC__FLOAT; /* a complex sum is two real ones */
+    /* A complex sum is two real ones. */
+    return element >= OSC__FLOAT16_COMPLEX ? element - OSC__FLOAT16_COMPLEX + OSC__FLOAT16
+                                           : element - OSC__FLOAT_COMPLEX + OSC__FLOAT;
 }
 
 static inline void osc__kernels_complete(osc__kernels *kernels)
