@@ -1,0 +1,73 @@
+# With -DOSC_MPICC=PATH, defines osc::bridge: the MPI bridge for the MPI behind that compiler
+# wrapper. Include this before looking for UCX, since that MPI's may be the only one.
+set(OSC_MPICC "" CACHE STRING "Build the MPI bridge for the MPI behind this compiler wrapper")
+if(NOT OSC_MPICC)
+  return()
+endif()
+
+# Sets `out` to the libucp that the MPI loads, itself or by a component of Open MPI; or to nothing.
+function(osc_find_hosts_ucp out)
+  set(objects ${MPI_C_LIBRARIES})
+  foreach(library IN LISTS MPI_C_LIBRARIES)
+    get_filename_component(folder "${library}" DIRECTORY)
+    file(GLOB components "${folder}/openmpi*/mca_*_ucx.so")
+    list(APPEND objects ${components})
+  endforeach()
+  execute_process(COMMAND ldd ${objects} OUTPUT_VARIABLE loaded ERROR_QUIET)
+  if(loaded MATCHES "libucp\\.so[.0-9]* => not found")
+    message(FATAL_ERROR "${OSC_MPICC}'s MPI cannot find its UCX: add that to LD_LIBRARY_PATH")
+  endif()
+  string(REGEX MATCH "libucp\\.so[.0-9]* => ([^\n]+) \\(0x" line "${loaded}")
+  set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
+endfunction()
+
+# Two copies of UCX in a process crash, so the bridge takes the very files that the MPI loads.
+function(osc_link_hosts_ucx target ucp)
+  get_filename_component(ucp "${ucp}" REALPATH)
+  string(REGEX REPLACE "/lib(64)?(/[^/]+-linux-gnu)?/[^/]+$" "" prefix "${ucp}")
+  if(NOT EXISTS "${prefix}/include/ucp/api/ucp.h")
+    message(FATAL_ERROR "${OSC_MPICC}'s MPI loads ${ucp}, but ${prefix}/include lacks its headers: "
+                        "install that UCX's development package")
+  endif()
+  get_filename_component(folder "${ucp}" DIRECTORY)
+  target_include_directories(${target} SYSTEM BEFORE PRIVATE "${prefix}/include")
+  target_link_libraries(${target} PRIVATE "${ucp}" "${folder}/libuct.so" "${folder}/libucs.so")
+  set(CMAKE_PREFIX_PATH ${CMAKE_PREFIX_PATH} "${prefix}" PARENT_SCOPE)
+endfunction()
+
+find_program(MPI_C_COMPILER "${OSC_MPICC}")
+if(NOT MPI_C_COMPILER)
+  message(FATAL_ERROR "OSC_MPICC is ${OSC_MPICC}, which is not a program")
+endif()
+set(MPI_SKIP_GUESSING ON)
+find_package(MPI REQUIRED COMPONENTS C)
+
+include(CheckSymbolExists)
+include(CMakePushCheckState)
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(OPEN_MPI mpi.h osc_host_is_openmpi)
+cmake_pop_check_state()
+if(osc_host_is_openmpi)
+  set(osc_bridge_name osc_openmpi)
+else()
+  set(osc_bridge_name osc_mpich)
+endif()
+
+file(GLOB osc_bridge_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/mpi/*.c")
+add_library(osc_bridge SHARED ${osc_bridge_sources})
+add_library(osc::bridge ALIAS osc_bridge)
+set_target_properties(osc_bridge PROPERTIES
+                      OUTPUT_NAME ${osc_bridge_name} C_STANDARD 11 C_VISIBILITY_PRESET hidden
+                      INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+target_include_directories(osc_bridge PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(osc_bridge PRIVATE -pthread $<$<NOT:$<CONFIG:Debug>>:-O2>)
+target_link_libraries(osc_bridge PRIVATE MPI::MPI_C -pthread ${CMAKE_DL_LIBS})
+install(TARGETS osc_bridge LIBRARY DESTINATION lib COMPONENT bridge)
+
+osc_find_hosts_ucp(osc_hosts_ucp)
+if(osc_hosts_ucp)
+  osc_link_hosts_ucx(osc_bridge "${osc_hosts_ucp}")
+else()
+  target_link_libraries(osc_bridge PRIVATE osc::osc)
+endif()
