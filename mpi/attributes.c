@@ -1,4 +1,5 @@
 /* mpi/attributes.c: a window's five predefined attributes. The shadow holds the program's own. */
+#include "mpi/entry.h"
 #include "mpi/errors.h"
 #include "mpi/windows.h"
 
@@ -43,7 +44,7 @@ static bool find_predefined(MPI_Win win, int key, attribute *found)
     }
 }
 
-ENTRY(Win_get_attr, MPI_Win win, int key, void *value, int *is_set)
+ENTRY(Win_get_attr, (MPI_Win, win), (int, key), (void *, value), (int *, is_set))
 {
     attribute found;
 
@@ -59,39 +60,44 @@ ENTRY(Win_get_attr, MPI_Win win, int key, void *value, int *is_set)
 typedef void fortran_get_attr(const MPI_Fint *win, const MPI_Fint *key, MPI_Aint *value,
                               MPI_Fint *is_set, MPI_Fint *error);
 
-#pragma GCC visibility push(default)
-fortran_get_attr mpi_win_get_attr_;
-fortran_get_attr pmpi_win_get_attr_ __attribute__((alias("mpi_win_get_attr_")));
-fortran_get_attr mpi_win_get_attr_f08_ __attribute__((alias("mpi_win_get_attr_")));
-#pragma GCC visibility pop
-
-static fortran_get_attr *hosts_fortran_get_attr(void)
+static void get_attr_for_fortran(const MPI_Fint *win, const MPI_Fint *key, MPI_Aint *value,
+                                 MPI_Fint *is_set, MPI_Fint *error)
 {
-    static _Thread_local union {
-        void *address;
-        fortran_get_attr *function;
-    } found;
-
-    if (found.address == NULL)
-        found.address = find_elsewhere("pmpi_win_get_attr_");
-    return found.function;
-}
-
-void mpi_win_get_attr_(const MPI_Fint *win, const MPI_Fint *key, MPI_Aint *value, MPI_Fint *is_set,
-                       MPI_Fint *error)
-{
+    static _Thread_local fortran_get_attr *hosts;
     MPI_Fint outcome = MPI_SUCCESS;
     attribute found;
 
+    if (hosts == NULL)
+        hosts = (fortran_get_attr *)find_elsewhere("pmpi_win_get_attr_");
     if (find_predefined(PMPI_Win_f2c(*win), *key - FORTRAN_KEY_OFFSET, &found)) {
         *value = found.in_fortran;
         *is_set = true;
-    } else if (hosts_fortran_get_attr() != NULL) {
-        hosts_fortran_get_attr()(win, key, value, is_set, &outcome);
+    } else if (hosts != NULL) {
+        hosts(win, key, value, is_set, &outcome);
     } else {
-        outcome = raise_on_comm(MPI_COMM_WORLD, "Win_get_attr",
+        outcome = raise_on_comm(MPI_COMM_NULL, "Win_get_attr",
                                 FAILURE(MPI_ERR_OTHER, "the host's Fortran library is not loaded"));
     }
     if (error != NULL)
         *error = outcome;
 }
+
+/* As ENTRY, for the names that a Fortran program and a tool call. */
+#define FORTRAN_ENTRY(name, profiling_name)                                                        \
+    EXPORTED fortran_get_attr name, profiling_name __attribute__((alias("get_attr_for_fortran"))); \
+    void name(const MPI_Fint *win, const MPI_Fint *key, MPI_Aint *value, MPI_Fint *is_set,         \
+              MPI_Fint *error)                                                                     \
+    {                                                                                              \
+        static _Thread_local any_function *bound;                                                  \
+                                                                                                   \
+        if (bound == NULL)                                                                         \
+            bound = tool_or((any_function *)get_attr_for_fortran, #name, #profiling_name);         \
+        ((fortran_get_attr *)bound)(win, key, value, is_set, error);                               \
+    }
+
+FORTRAN_ENTRY(mpi_win_get_attr_, pmpi_win_get_attr_)
+#ifdef MPICH
+FORTRAN_ENTRY(mpi_win_get_attr_f08_, pmpir_win_get_attr_f08_)
+#else
+FORTRAN_ENTRY(mpi_win_get_attr_f08_, pmpi_win_get_attr_f08_)
+#endif

@@ -4,6 +4,7 @@
 #include "mpi/datatypes.h"
 #include "mpi/errors.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 /* osc has printed the details. */
@@ -17,24 +18,27 @@ static int built(osc_status status)
 
 int translate_basic(MPI_Datatype type, type_family family, osc_type *out)
 {
-    static const osc_type members[][4] = {
+    static const osc_type members[][5] = {
         [BYTES] = {OSC_BYTE},
         [BOOLEAN] = {OSC_BOOL},
-        [SIGNED] = {OSC_INT8, OSC_INT16, OSC_INT32, OSC_INT64},
+        [SIGNED] = {OSC_INT8, OSC_INT16, OSC_INT32, OSC_INT64, OSC_INT128},
         [UNSIGNED] = {OSC_UINT8, OSC_UINT16, OSC_UINT32, OSC_UINT64},
-        [REAL] = {OSC_FLOAT, OSC_DOUBLE},
+        [REAL] = {OSC_FLOAT, OSC_DOUBLE, OSC_FLOAT16, OSC_FLOAT128},
         [LONG_REAL] = {OSC_LONG_DOUBLE},
-        [COMPLEX] = {OSC_FLOAT_COMPLEX, OSC_DOUBLE_COMPLEX},
+        [COMPLEX] = {OSC_FLOAT_COMPLEX, OSC_DOUBLE_COMPLEX, OSC_FLOAT16_COMPLEX,
+                     OSC_FLOAT128_COMPLEX},
         [LONG_COMPLEX] = {OSC_LONG_DOUBLE_COMPLEX},
+        [QUAD_COMPLEX] = {OSC_FLOAT128_COMPLEX},
         [INTEGER_PAIR] = {OSC_INT16_INT, OSC_INT32_INT, OSC_INT64_INT},
         [REAL_PAIR] = {OSC_FLOAT_INT, OSC_DOUBLE_INT, OSC_LONG_DOUBLE_INT},
+        [TWO_REALS] = {OSC_FLOAT_FLOAT, OSC_DOUBLE_DOUBLE},
     };
     int size;
 
     PMPI_Type_size(type, &size);
     for (size_t i = 0; i < LENGTH(members[family]); i++) {
         *out = members[family][i];
-        if (*out != NULL && osc_type_size(*out) == (size_t)size)
+        if (*out != NULL && (osc_type_size(*out) == (size_t)size || family == QUAD_COMPLEX))
             return MPI_SUCCESS;
     }
     return built(osc_type_contiguous((size_t)size, OSC_BYTE, out));
@@ -217,6 +221,20 @@ static int translate_derived(MPI_Datatype type, const recipe *made, osc_type *ou
     return error == MPI_SUCCESS ? take_bounds(type, out) : error;
 }
 
+/* Open MPI's kinds between double and quadruple precision are C's long double, whose size may be
+ * that of a quadruple. The numbers are the precision and the range. */
+static bool is_long_double(const recipe *made)
+{
+#ifdef OPEN_MPI
+    const ptrdiff_t digits = made->numbers[0], range = made->numbers[1];
+
+    return (digits > DBL_DIG || range > DBL_MAX_10_EXP - 1) && digits <= LDBL_DIG;
+#else
+    (void)made;
+    return false;
+#endif
+}
+
 static int follow(MPI_Datatype type, const recipe *made, osc_type *out)
 {
     switch (made->combiner) {
@@ -225,9 +243,9 @@ static int follow(MPI_Datatype type, const recipe *made, osc_type *out)
     case MPI_COMBINER_F90_INTEGER:
         return translate_basic(type, SIGNED, out);
     case MPI_COMBINER_F90_REAL:
-        return translate_basic(type, REAL, out);
+        return translate_basic(type, is_long_double(made) ? LONG_REAL : REAL, out);
     case MPI_COMBINER_F90_COMPLEX:
-        return translate_basic(type, COMPLEX, out);
+        return translate_basic(type, is_long_double(made) ? LONG_COMPLEX : COMPLEX, out);
     default:
         return translate_derived(type, made, out);
     }

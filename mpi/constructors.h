@@ -14,8 +14,10 @@ typedef enum type_family {
     LONG_REAL,
     COMPLEX,
     LONG_COMPLEX,
+    QUAD_COMPLEX, /* whatever its size: some builds of Open MPI 5 give it none */
     INTEGER_PAIR,
-    REAL_PAIR
+    REAL_PAIR, /* with an int for the index */
+    TWO_REALS
 } type_family;
 
 /* The caller frees the result of either. */

@@ -18,8 +18,7 @@ typedef struct named_type {
     type_family family;
 } named_type;
 
-/* Those left out, such as quadruple precision and Fortran's pairs of reals, count as bytes: they
- * can be moved and replaced, and osc refuses arithmetic on them. */
+/* Those left out, such as MPI_2COMPLEX, count as bytes: they can be moved and replaced. */
 /* clang-format off */
 static const named_type named_types[] = {
     {MPI_BYTE, BYTES}, {MPI_PACKED, BYTES}, {MPI_C_BOOL, BOOLEAN}, {MPI_CXX_BOOL, BOOLEAN},
@@ -37,12 +36,42 @@ static const named_type named_types[] = {
     {MPI_SHORT_INT, INTEGER_PAIR}, {MPI_2INT, INTEGER_PAIR}, {MPI_LONG_INT, INTEGER_PAIR},
     {MPI_FLOAT_INT, REAL_PAIR}, {MPI_DOUBLE_INT, REAL_PAIR}, {MPI_LONG_DOUBLE_INT, REAL_PAIR},
     {MPI_CHARACTER, UNSIGNED}, {MPI_LOGICAL, SIGNED}, {MPI_INTEGER, SIGNED},
-    {MPI_INTEGER1, SIGNED}, {MPI_INTEGER2, SIGNED}, {MPI_INTEGER4, SIGNED}, {MPI_INTEGER8, SIGNED},
-    {MPI_REAL, REAL}, {MPI_DOUBLE_PRECISION, REAL}, {MPI_REAL4, REAL}, {MPI_REAL8, REAL},
-    {MPI_COMPLEX, COMPLEX}, {MPI_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX8, COMPLEX},
-    {MPI_COMPLEX16, COMPLEX}, {MPI_2INTEGER, INTEGER_PAIR},
+    {MPI_REAL, REAL}, {MPI_DOUBLE_PRECISION, REAL}, {MPI_COMPLEX, COMPLEX},
+    {MPI_DOUBLE_COMPLEX, COMPLEX}, {MPI_2INTEGER, INTEGER_PAIR},
+    {MPI_2REAL, TWO_REALS}, {MPI_2DOUBLE_PRECISION, TWO_REALS},
+    /* Open MPI defines only those that its Fortran compiler has. */
+#ifdef MPI_INTEGER8
+    {MPI_INTEGER8, SIGNED}, {MPI_INTEGER4, SIGNED}, {MPI_INTEGER2, SIGNED}, {MPI_INTEGER1, SIGNED},
+#endif
+#ifdef MPI_INTEGER16
+    {MPI_INTEGER16, SIGNED},
+#endif
 #ifdef MPI_LOGICAL8
-    {MPI_LOGICAL1, SIGNED}, {MPI_LOGICAL2, SIGNED}, {MPI_LOGICAL4, SIGNED}, {MPI_LOGICAL8, SIGNED},
+    {MPI_LOGICAL8, SIGNED}, {MPI_LOGICAL4, SIGNED}, {MPI_LOGICAL2, SIGNED}, {MPI_LOGICAL1, SIGNED},
+#endif
+#ifdef MPI_LOGICAL16
+    {MPI_LOGICAL16, SIGNED},
+#endif
+#ifdef MPI_REAL8
+    {MPI_REAL8, REAL}, {MPI_REAL4, REAL},
+#endif
+#ifdef MPI_REAL2
+    {MPI_REAL2, REAL},
+#endif
+#ifdef MPI_REAL16
+    {MPI_REAL16, REAL},
+#endif
+#ifdef MPIX_C_FLOAT16
+    {MPIX_C_FLOAT16, REAL},
+#endif
+#ifdef MPI_COMPLEX16
+    {MPI_COMPLEX16, COMPLEX}, {MPI_COMPLEX8, COMPLEX},
+#endif
+#ifdef MPI_COMPLEX4
+    {MPI_COMPLEX4, COMPLEX},
+#endif
+#ifdef MPI_COMPLEX32
+    {MPI_COMPLEX32, QUAD_COMPLEX},
 #endif
 };
 /* clang-format on */
@@ -101,6 +130,8 @@ static int forget(MPI_Datatype type, int keyval, void *attribute, void *context)
 
 int start_datatypes(void)
 {
+    if (known_datatype(MPI_BYTE) != NULL) /* a host that starts again gives out old handles anew */
+        handle_clear(&datatypes);
     for (size_t i = 0; i < LENGTH(named_types); i++) {
         const named_type *named = &named_types[i];
         datatype *record;

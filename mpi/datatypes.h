@@ -3,6 +3,7 @@
 #define OSC_MPI_DATATYPES_H
 
 #include "mpi/handle_map.h"
+#include "mpi/host.h"
 
 typedef struct datatype {
     osc_type osc;

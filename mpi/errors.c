@@ -1,8 +1,11 @@
 /* mpi/errors.c: error classes, causes and the calls to error handlers. */
 #include "mpi/errors.h"
 
+#include "mpi/state.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static _Thread_local saved_cause cause;
 
@@ -53,34 +56,55 @@ int class_of(osc_status status)
     }
 }
 
-/* A program that handles errors itself may expect them, and gets no output. Frees `handler`. */
-static void explain_under(MPI_Errhandler handler, const char *call)
+/* Frees `handler`. */
+static bool is_fatal(MPI_Errhandler handler)
 {
-    bool is_fatal = handler == MPI_ERRORS_ARE_FATAL;
+    bool ends_job = handler == MPI_ERRORS_ARE_FATAL;
 
-#if MPI_VERSION >= 4
-    is_fatal |= handler == MPI_ERRORS_ABORT;
+#if HAS_SESSIONS
+    ends_job |= handler == MPI_ERRORS_ABORT;
 #endif
-    if (is_fatal)
-        (void)fprintf(stderr, "osc-mpi: MPI_%s: %s\n", call, cause.text);
     PMPI_Errhandler_free(&handler);
+    return ends_job;
+}
+
+static bool is_fatal_on(MPI_Comm comm)
+{
+    MPI_Errhandler handler;
+
+    return comm == MPI_COMM_NULL ||
+           (PMPI_Comm_get_errhandler(comm, &handler) == MPI_SUCCESS && is_fatal(handler));
+}
+
+/* An error that has no communicator goes to MPI_COMM_WORLD, or since MPI 4 to MPI_COMM_SELF. A
+ * program that uses only sessions has neither. */
+static MPI_Comm answerable_for(MPI_Comm comm)
+{
+    if (comm != MPI_COMM_NULL || !bridge.has_world)
+        return comm;
+    return HAS_SESSIONS && is_fatal_on(MPI_COMM_WORLD) ? MPI_COMM_SELF : MPI_COMM_WORLD;
+}
+
+/* A program that handles errors itself may expect them, and gets no output. */
+static void explain(const char *call)
+{
+    (void)fprintf(stderr, "osc-mpi: MPI_%s: %s\n", call, cause.text);
 }
 
 void explain_if_fatal(MPI_Comm comm, const char *call)
 {
-    MPI_Errhandler handler;
-
-    if (PMPI_Comm_get_errhandler(comm, &handler) == MPI_SUCCESS)
-        explain_under(handler, call);
+    if (is_fatal_on(answerable_for(comm)))
+        explain(call);
 }
 
 int raise_on_comm(MPI_Comm comm, const char *call, int error)
 {
     if (error == MPI_SUCCESS)
         return error;
-    if (comm == MPI_COMM_NULL)
-        comm = MPI_COMM_WORLD;
     explain_if_fatal(comm, call);
+    comm = answerable_for(comm);
+    if (comm == MPI_COMM_NULL)
+        _Exit(EXIT_FAILURE);
     PMPI_Comm_call_errhandler(comm, error);
     return error;
 }
@@ -91,8 +115,8 @@ int raise_on_window(MPI_Win win, const char *call, int error)
 
     if (error == MPI_SUCCESS)
         return error;
-    if (PMPI_Win_get_errhandler(win, &handler) == MPI_SUCCESS)
-        explain_under(handler, call);
+    if (PMPI_Win_get_errhandler(win, &handler) == MPI_SUCCESS && is_fatal(handler))
+        explain(call);
     PMPI_Win_call_errhandler(win, error);
     return error;
 }
@@ -104,6 +128,6 @@ int raise_status(MPI_Win win, const char *call, osc_status status)
 
 int raise_no_window(const char *call)
 {
-    return raise_on_comm(MPI_COMM_WORLD, call,
+    return raise_on_comm(MPI_COMM_NULL, call,
                          FAILURE(MPI_ERR_WIN, "the window is null, freed, or not a window"));
 }

@@ -30,7 +30,8 @@ void keep_osc_cause(void *context, osc_status status, const char *message);
 
 int class_of(osc_status status);
 
-/* Prints the cause if the communicator's handler is about to end the job. */
+/* Prints the cause if the communicator's handler is about to end the job. Here and below,
+ * MPI_COMM_NULL stands for an error that has no communicator. */
 void explain_if_fatal(MPI_Comm comm, const char *call);
 
 /* These call the error handler, unless `error` is MPI_SUCCESS, and return `error`. */

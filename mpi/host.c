@@ -1,13 +1,10 @@
-/* mpi/host.c: finds the host's calls, and checks that the host is the MPI that was built for.
- * Nothing happens at load time, since shells and `env` load the bridge too. */
-#define _GNU_SOURCE
+/* mpi/host.c: finds the host's calls, and checks that the host is the MPI that was built for. */
 #include "mpi/host.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include "mpi/loader.h"
+
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 /* A symbol that only the other MPI defines. */
@@ -24,37 +21,7 @@
 #endif
 
 static host_calls calls;
-
-static bool is_in_bridge(const void *address)
-{
-    Dl_info own, other;
-
-    return dladdr(&calls, &own) != 0 && dladdr(address, &other) != 0 &&
-           own.dli_fbase == other.dli_fbase;
-}
-
-/* RTLD_NEXT would miss a library that was loaded privately, as Python loads its modules. */
-void *find_elsewhere(const char *name)
-{
-    void *program = dlopen(NULL, RTLD_LAZY), *found = NULL;
-    struct link_map *object = NULL;
-
-    if (program == NULL)
-        return NULL;
-    (void)dlinfo(program, RTLD_DI_LINKMAP, &object);
-    for (; object != NULL && found == NULL; object = object->l_next) {
-        void *library = dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD);
-
-        if (library == NULL)
-            continue;
-        found = dlsym(library, name);
-        if (found != NULL && is_in_bridge(found))
-            found = NULL;
-        dlclose(library);
-    }
-    dlclose(program);
-    return found;
-}
+const host_calls *bound_host;
 
 /* No error handler exists yet, and exit handlers might call the wrong MPI. */
 static void give_up(const char *reason, const char *subject)
@@ -63,24 +30,25 @@ static void give_up(const char *reason, const char *subject)
     _exit(1);
 }
 
-static void bind_call(void *field, const char *name)
+static any_function *hosts_own(const char *name)
 {
-    void *address = dlsym(RTLD_NEXT, name);
+    any_function *found = find_next(name);
 
-    if (address == NULL)
+    if (found == NULL)
         give_up("no library after it defines", name);
-    memcpy(field, &address, sizeof address);
+    return found;
 }
 
 static void bind_calls(void)
 {
     if (find_elsewhere(OTHER_SYMBOL) != NULL)
         give_up("the program uses " OTHER_MPI ": preload", OTHER_BRIDGE);
-#define BIND(name) bind_call(&calls.name, "PMPI_" #name);
+#define BIND(name) calls.name = (__typeof__(calls.name))hosts_own("PMPI_" #name);
     HOST_CALLS(BIND)
+    __atomic_store_n(&bound_host, &calls, __ATOMIC_RELEASE);
 }
 
-const host_calls *host(void)
+const host_calls *bind_host(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 

@@ -1,11 +1,12 @@
 /* mpi/inquiry.c: what programs ask of a window, where its shadow would give the wrong answer. */
+#include "mpi/entry.h"
 #include "mpi/errors.h"
 #include "mpi/windows.h"
 
 #include <limits.h>
 #include <string.h>
 
-ENTRY(Win_get_group, MPI_Win win, MPI_Group *group)
+ENTRY(Win_get_group, (MPI_Win, win), (MPI_Group *, group))
 {
     const window *record = window_of(win);
 
@@ -13,7 +14,7 @@ ENTRY(Win_get_group, MPI_Win win, MPI_Group *group)
                           : raise_no_window(__func__);
 }
 
-ENTRY(Win_set_info, MPI_Win win, MPI_Info info)
+ENTRY(Win_set_info, (MPI_Win, win), (MPI_Info, info))
 {
     window *record = window_of(win);
 
@@ -23,22 +24,33 @@ ENTRY(Win_set_info, MPI_Win win, MPI_Info info)
     return MPI_SUCCESS;
 }
 
-ENTRY(Win_get_info, MPI_Win win, MPI_Info *info)
+ENTRY(Win_get_info, (MPI_Win, win), (MPI_Info *, info))
 {
     const window *record = window_of(win);
 
     return record != NULL ? hints_to_info(&record->hints, info) : raise_no_window(__func__);
 }
 
+/* A part that this process cannot load from counts as empty. */
+static int describe_part(const window *record, int rank, osc_win_info *part)
+{
+    TRY(class_of(osc_win_query(record->osc, rank, part)));
+    if (record->sizes != NULL)
+        part->bytes = (size_t)record->sizes[rank];
+    if (part->pointer == NULL)
+        part->bytes = 0;
+    return MPI_SUCCESS;
+}
+
 /* MPI_PROC_NULL stands for the first rank that has any memory. */
 static int find_part(const window *record, int rank, osc_win_info *part)
 {
-    if (record->flavour != MPI_WIN_FLAVOR_SHARED)
-        return FAILURE(MPI_ERR_RMA_FLAVOR, "the window is not from MPI_Win_allocate_shared");
+    if (record->flavour == MPI_WIN_FLAVOR_DYNAMIC)
+        return FAILURE(MPI_ERR_RMA_FLAVOR, "a dynamic window has no parts to ask about");
     if (rank != MPI_PROC_NULL)
-        return class_of(osc_win_query(record->osc, rank, part));
+        return describe_part(record, rank, part);
     for (rank = 0; rank < record->ranks && part->bytes == 0; rank++)
-        TRY(class_of(osc_win_query(record->osc, rank, part)));
+        TRY(describe_part(record, rank, part));
     return MPI_SUCCESS;
 }
 
@@ -61,7 +73,8 @@ static int query_shared(const char *call, MPI_Win win, int rank, MPI_Aint *size,
     return MPI_SUCCESS;
 }
 
-ENTRY(Win_shared_query, MPI_Win win, int rank, MPI_Aint *size, int *unit, void *base)
+ENTRY(Win_shared_query, (MPI_Win, win), (int, rank), (MPI_Aint *, size), (int *, unit),
+      (void *, base))
 {
     MPI_Aint wide = 0;
 
@@ -72,7 +85,8 @@ ENTRY(Win_shared_query, MPI_Win win, int rank, MPI_Aint *size, int *unit, void *
 }
 
 #if MPI_VERSION >= 4
-ENTRY(Win_shared_query_c, MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *unit, void *base)
+ENTRY(Win_shared_query_c, (MPI_Win, win), (int, rank), (MPI_Aint *, size), (MPI_Aint *, unit),
+      (void *, base))
 {
     return query_shared(__func__, win, rank, size, unit, base);
 }

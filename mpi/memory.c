@@ -1,31 +1,43 @@
 /* mpi/memory.c: MPI_Alloc_mem, from memory that a window can map into the host's other ranks. */
-#include "mpi/errors.h"
-#include "mpi/job.h"
+#include "mpi/entry.h"
+#include "mpi/hints.h"
+#include "mpi/jobs.h"
 
-/* osc aligns to 64 bytes, and a program may ask for more. */
-static bool suits_osc(MPI_Info info)
+/* Its windows are the most likely to want the memory. NULL if no job has other ranks. */
+static job *widest_job(void)
 {
-    int length, is_set = false;
+    job *widest = NULL;
+    int most = 1;
 
-    if (info != MPI_INFO_NULL)
-        PMPI_Info_get_valuelen(info, "mpi_minimum_memory_alignment", &length, &is_set);
-    return !is_set;
+    for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
+        if (job_takes_work(each) && osc_size(each->world) > most) {
+            widest = each;
+            most = osc_size(each->world);
+        }
+    }
+    return widest;
 }
 
 /* The host gets what osc cannot allocate, and so reports every error in its own way. */
-ENTRY(Alloc_mem, MPI_Aint size, MPI_Info info, void *base)
+ENTRY(Alloc_mem, (MPI_Aint, size), (MPI_Info, info), (void *, base))
 {
-    if (job.world == NULL || size <= 0 || !suits_osc(info) ||
-        osc_alloc(job.world, (size_t)size, base) != OSC_OK)
+    job *owner = widest_job();
+
+    if (owner == NULL || size <= 0 || hinted_alignment(info) > USUAL_ALIGNMENT ||
+        osc_alloc(owner->world, (size_t)size, base) != OSC_OK)
         return host()->Alloc_mem(size, info, base);
-    count_add(&job.allocations, 1);
+    count_add(&owner->allocations, 1);
     return MPI_SUCCESS;
 }
 
-ENTRY(Free_mem, void *base)
+ENTRY(Free_mem, (void *, base))
 {
-    if (job.world == NULL || base == NULL || osc_free(job.world, base) != OSC_OK)
-        return host()->Free_mem(base);
-    count_add(&job.allocations, -1);
-    return MPI_SUCCESS;
+    for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
+        if (base != NULL && !count_is_zero(&each->allocations) &&
+            osc_free(each->world, base) == OSC_OK) {
+            count_add(&each->allocations, -1);
+            return MPI_SUCCESS;
+        }
+    }
+    return host()->Free_mem(base);
 }

@@ -4,8 +4,9 @@
  * that needs a closer look. It goes straight to osc's inline paths; mpi/transfer.c takes the rest.
  */
 #include "mpi/datatypes.h"
+#include "mpi/entry.h"
 #include "mpi/errors.h"
-#include "mpi/job.h"
+#include "mpi/state.h"
 #include "mpi/transfer.h"
 #include "mpi/windows.h"
 
@@ -90,10 +91,14 @@ INLINE int operate(transfer order)
     osc_op op = OSC_REPLACE;
     plain to;
 
-    if (LIKELY(is_plain(&order, &to, &op)))
-        return conclude(
-            order.win, order.call,
-            run_plain(order.kind, &to, order.rank, order.origin.base, order.result.base, op));
+    if (LIKELY(is_plain(&order, &to, &op))) {
+        const osc_status status =
+            run_plain(order.kind, &to, order.rank, order.origin.base, order.result.base, op);
+
+        if (order.kind == PUT || order.kind == GET || LIKELY(status == OSC_OK))
+            return conclude(order.win, order.call, status);
+        return raise_on_window(order.win, order.call, accumulate_class(order.target.type, status));
+    }
     /* Only the copy has its address taken, so a plain operation stays in registers. */
     const transfer unusual = order;
     return run_transfer(&unusual);
@@ -101,9 +106,9 @@ INLINE int operate(transfer order)
 
 /* The parameters that the entries share, and the fields of a transfer that they fill. */
 #define LOCAL(role, pointer, count_type)                                                           \
-    pointer role, count_type role##_count, MPI_Datatype role##_type
+    (pointer, role), (count_type, role##_count), (MPI_Datatype, role##_type)
 #define TARGET(count_type)                                                                         \
-    int rank, MPI_Aint disp, count_type target_count, MPI_Datatype target_type
+    (int, rank), (MPI_Aint, disp), (count_type, target_count), (MPI_Datatype, target_type)
 #define FIELDS(which)                                                                              \
     .call = __func__, .kind = which, .origin = {origin, origin_count, origin_type},                \
     .target = {NULL, target_count, target_type}, .rank = rank, .disp = disp, .win = win
@@ -111,11 +116,11 @@ INLINE int operate(transfer order)
 
 /* An operation and its request form. The last arguments are its parameters before the window. */
 #define OPERATION(name, request_name, fields, ...)                                                 \
-    ENTRY(name, __VA_ARGS__, MPI_Win win)                                                          \
+    ENTRY(name, __VA_ARGS__, (MPI_Win, win))                                                       \
     {                                                                                              \
         return operate((transfer){fields});                                                        \
     }                                                                                              \
-    ENTRY(request_name, __VA_ARGS__, MPI_Win win, MPI_Request *request)                            \
+    ENTRY(request_name, __VA_ARGS__, (MPI_Win, win), (MPI_Request *, request))                     \
     {                                                                                              \
         return operate((transfer){fields, .wants_request = true, .request = request});             \
     }
@@ -128,18 +133,18 @@ INLINE int operate(transfer order)
     OPERATION(Get##suffix, Rget##suffix, FIELDS(GET), LOCAL(origin, void *, count_type),           \
               TARGET(count_type))                                                                  \
     OPERATION(Accumulate##suffix, Raccumulate##suffix, ACCUMULATE_FIELDS,                          \
-              LOCAL(origin, const void *, count_type), TARGET(count_type), MPI_Op op)              \
+              LOCAL(origin, const void *, count_type), TARGET(count_type), (MPI_Op, op))           \
     OPERATION(Get_accumulate##suffix, Rget_accumulate##suffix, GET_ACCUMULATE_FIELDS,              \
               LOCAL(origin, const void *, count_type), LOCAL(result, void *, count_type),          \
-              TARGET(count_type), MPI_Op op)
+              TARGET(count_type), (MPI_Op, op))
 
 OPERATIONS(, int)
 #if MPI_VERSION >= 4
 OPERATIONS(_c, MPI_Count)
 #endif
 
-ENTRY(Fetch_and_op, const void *operand, void *old, MPI_Datatype type, int rank, MPI_Aint disp,
-      MPI_Op op, MPI_Win win)
+ENTRY(Fetch_and_op, (const void *, operand), (void *, old), (MPI_Datatype, type), (int, rank),
+      (MPI_Aint, disp), (MPI_Op, op), (MPI_Win, win))
 {
     return operate((transfer){.call = __func__,
                               .kind = GET_ACCUMULATE,
@@ -165,8 +170,8 @@ INLINE osc_status swap_plain(const plain *to, int rank, const void *expected, co
     return osc_compare_and_swap(to->win, rank, to->disp, expected, desired, old, type);
 }
 
-ENTRY(Compare_and_swap, const void *desired, const void *expected, void *old, MPI_Datatype type,
-      int rank, MPI_Aint disp, MPI_Win win)
+ENTRY(Compare_and_swap, (const void *, desired), (const void *, expected), (void *, old),
+      (MPI_Datatype, type), (int, rank), (MPI_Aint, disp), (MPI_Win, win))
 {
     plain to;
 

@@ -4,7 +4,7 @@
 
 #include "mpi/errors.h"
 #include "mpi/handle_map.h"
-#include "mpi/job.h"
+#include "mpi/state.h"
 
 #include <stdlib.h>
 
@@ -40,14 +40,14 @@ static int ignore_cancel(void *context, int is_complete)
     return MPI_SUCCESS;
 }
 
-/* The host raises a generalized request's error on MPI_COMM_WORLD. */
+/* The host raises a generalized request's error as one that has no communicator. */
 static void complete(MPI_Request request, pending_request *record, osc_status status)
 {
     record->error = class_of(status);
     if (status != OSC_OK)
-        explain_if_fatal(MPI_COMM_WORLD, record->call);
+        explain_if_fatal(MPI_COMM_NULL, record->call);
     handle_remove(&pending, KEY(request), record);
-    count_add(&job.pending_requests, -1);
+    count_add(&bridge.pending_requests, -1);
     PMPI_Grequest_complete(request);
 }
 
@@ -57,7 +57,7 @@ int wrap_request(const char *call, osc_request *osc, MPI_Request *request)
 
     if (record == NULL) { /* with no memory to track the operation, finish it now */
         TRY(class_of(osc_request_wait(&osc)));
-        return PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, job.self, request);
+        return PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, bridge.self.comm, request);
     }
     *record = (pending_request){osc, call, MPI_SUCCESS};
     if (PMPI_Grequest_start(describe, release, ignore_cancel, record, request) != MPI_SUCCESS) {
@@ -65,7 +65,7 @@ int wrap_request(const char *call, osc_request *osc, MPI_Request *request)
         free(record);
         return FAILURE(MPI_ERR_OTHER, "the host MPI gives no handle for another request");
     }
-    count_add(&job.pending_requests, 1);
+    count_add(&bridge.pending_requests, 1);
     if (!handle_add(&pending, KEY(*request), record))
         complete(*request, record, osc_request_wait(&record->osc));
     return MPI_SUCCESS;
@@ -73,7 +73,7 @@ int wrap_request(const char *call, osc_request *osc, MPI_Request *request)
 
 static bool may_hold_own(const MPI_Request *requests)
 {
-    return requests != NULL && !count_is_zero(&job.pending_requests);
+    return requests != NULL && !count_is_zero(&bridge.pending_requests);
 }
 
 bool test_own_requests(int count, const MPI_Request *requests)

@@ -1,7 +1,8 @@
 /* mpi/sync.c: epochs and flushes. */
+#include "mpi/entry.h"
 #include "mpi/errors.h"
-#include "mpi/job.h"
-#include "mpi/teams.h"
+#include "mpi/progress.h"
+#include "mpi/rank_list.h"
 #include "mpi/windows.h"
 
 /* Returns from the entry unless `win` is a window, and declares its `record`. */
@@ -33,7 +34,7 @@ INLINE int read_mode(const char *call, MPI_Win win, int assertions, int meaningf
     return MPI_SUCCESS;
 }
 
-ENTRY(Win_fence, int assertions, MPI_Win win)
+ENTRY(Win_fence, (int, assertions), (MPI_Win, win))
 {
     int mode;
 
@@ -53,7 +54,7 @@ static int open_to_group(const char *call, MPI_Win win, const window *record, MP
     return conclude(win, call, status);
 }
 
-ENTRY(Win_post, MPI_Group group, int assertions, MPI_Win win)
+ENTRY(Win_post, (MPI_Group, group), (int, assertions), (MPI_Win, win))
 {
     int mode;
 
@@ -62,7 +63,7 @@ ENTRY(Win_post, MPI_Group group, int assertions, MPI_Win win)
     return open_to_group(__func__, win, record, group, osc_post, mode);
 }
 
-ENTRY(Win_start, MPI_Group group, int assertions, MPI_Win win)
+ENTRY(Win_start, (MPI_Group, group), (int, assertions), (MPI_Win, win))
 {
     int mode;
 
@@ -71,7 +72,7 @@ ENTRY(Win_start, MPI_Group group, int assertions, MPI_Win win)
     return open_to_group(__func__, win, record, group, osc_start, mode);
 }
 
-ENTRY(Win_test, MPI_Win win, int *is_done)
+ENTRY(Win_test, (MPI_Win, win), (int *, is_done))
 {
     bool done = false;
 
@@ -84,7 +85,7 @@ ENTRY(Win_test, MPI_Win win, int *is_done)
     return MPI_SUCCESS;
 }
 
-ENTRY(Win_lock, int type, int rank, int assertions, MPI_Win win)
+ENTRY(Win_lock, (int, type), (int, rank), (int, assertions), (MPI_Win, win))
 {
     const osc_lock_kind kind = type == MPI_LOCK_EXCLUSIVE ? OSC_LOCK_EXCLUSIVE : OSC_LOCK_SHARED;
     int mode;
@@ -99,7 +100,7 @@ ENTRY(Win_lock, int type, int rank, int assertions, MPI_Win win)
     return conclude(win, __func__, osc_lock(record->osc, rank, kind, mode));
 }
 
-ENTRY(Win_lock_all, int assertions, MPI_Win win)
+ENTRY(Win_lock_all, (int, assertions), (MPI_Win, win))
 {
     int mode;
 
@@ -110,14 +111,14 @@ ENTRY(Win_lock_all, int assertions, MPI_Win win)
 
 /* The calls that only pass on a window, or a rank and a window. */
 #define WINDOW_ENTRY(name, osc_call)                                                               \
-    ENTRY(name, MPI_Win win)                                                                       \
+    ENTRY(name, (MPI_Win, win))                                                                    \
     {                                                                                              \
         OPEN(win);                                                                                 \
         count_poll();                                                                              \
         return conclude(win, __func__, osc_call(record->osc));                                     \
     }
 #define TARGET_ENTRY(name, osc_call)                                                               \
-    ENTRY(name, int rank, MPI_Win win)                                                             \
+    ENTRY(name, (int, rank), (MPI_Win, win))                                                       \
     {                                                                                              \
         OPEN(win);                                                                                 \
         count_poll();                                                                              \

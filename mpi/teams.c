@@ -2,94 +2,138 @@
 #include "mpi/teams.h"
 
 #include "mpi/errors.h"
-#include "mpi/job.h"
+#include "mpi/rank_list.h"
 
 #include <stdlib.h>
+#include <sys/random.h>
 
 static int team_keyval;
-static MPI_Group world_group;
 
-void rank_list_free(rank_list *list)
+static int drop_team(MPI_Comm comm, int keyval, void *attribute, void *context)
 {
-    if (list->ranks != list->room)
-        free(list->ranks);
-}
+    const team dropped = *(team *)attribute;
 
-int rank_list_make(MPI_Group group, MPI_Group whole, rank_list *list)
-{
-    int size;
-
-    if (group == MPI_GROUP_NULL || PMPI_Group_size(group, &size) != MPI_SUCCESS)
-        return FAILURE(MPI_ERR_GROUP, "the group is null or freed");
-    list->count = (size_t)size;
-    list->ranks = size <= SHORT_RANK_LIST ? list->room : calloc(2 * list->count, sizeof(int));
-    if (list->ranks == NULL)
-        return NO_MEMORY("a list of ranks");
-    int *in_group = list->ranks + size;
-    for (int i = 0; i < size; i++)
-        in_group[i] = i;
-    PMPI_Group_translate_ranks(group, size, in_group, whole, list->ranks);
-    for (int i = 0; i < size; i++) {
-        if (list->ranks[i] == MPI_UNDEFINED) {
-            rank_list_free(list);
-            return FAILURE(MPI_ERR_GROUP, "member %d of the group is not in the window", i);
-        }
-    }
-    return MPI_SUCCESS;
-}
-
-static int drop_team(MPI_Comm comm, int keyval, void *team, void *context)
-{
     (void)comm, (void)keyval, (void)context;
-    return job.world != NULL ? class_of(osc_team_free(team)) : MPI_SUCCESS;
+    free(attribute);
+    if (dropped.job->world == NULL || dropped.osc == dropped.job->world)
+        return MPI_SUCCESS;
+    return class_of(osc_team_free(dropped.osc));
 }
 
-void start_teams(void)
+int start_teams(void)
 {
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_team, &team_keyval, NULL);
-    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
+    return PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_team, &team_keyval, NULL);
 }
 
-/* Threads may make teams of the same ranks at once, so the first member hands out a fresh tag. */
-static uint64_t agree_on_tag(MPI_Comm comm)
-{
-    static uint64_t tags;
-    uint64_t tag = __atomic_add_fetch(&tags, 1, __ATOMIC_RELAXED);
-
-    PMPI_Bcast(&tag, 1, MPI_UINT64_T, 0, comm);
-    return tag;
-}
-
-static int make_team(MPI_Comm comm, osc_team **team)
+static int list_members(MPI_Comm comm, MPI_Group whole, rank_list *members)
 {
     MPI_Group group;
-    rank_list members;
 
     PMPI_Comm_group(comm, &group);
-    const int error = rank_list_make(group, world_group, &members);
+    const int error = rank_list_make(group, whole, members);
     PMPI_Group_free(&group);
+    return error;
+}
+
+/* Spawned processes may have no bridge, and end at a time of their own. */
+static int check_in_world(MPI_Comm comm)
+{
+    MPI_Group world;
+    rank_list members;
+
+    if (!bridge.has_world)
+        return MPI_SUCCESS;
+    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    const int error = list_members(comm, world, &members);
+    PMPI_Group_free(&world);
     if (error == MPI_ERR_GROUP)
         return FAILURE(MPI_ERR_COMM, "the communicator has processes from outside MPI_COMM_WORLD, "
                                      "which the bridge cannot reach");
     TRY(error);
-    const osc_status status =
-        osc_team_create(job.world, members.ranks, members.count, agree_on_tag(comm), team);
     rank_list_free(&members);
-    TRY(class_of(status));
-    return PMPI_Comm_set_attr(comm, team_keyval, *team);
+    return MPI_SUCCESS;
 }
 
-int team_of(MPI_Comm comm, osc_team **team)
+/* The first job that has all of the communicator's processes, and their ranks in it; or NULL. */
+static job *find_job(MPI_Comm comm, rank_list *members)
 {
+    for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
+        if (job_takes_work(each) && list_members(comm, each->group, members) == MPI_SUCCESS)
+            return each;
+    }
+    return NULL;
+}
+
+/* The largest of each field over all members. */
+typedef struct agreement {
+    int64_t job_id, negated_job_id; /* 0 from a member that has found none */
+    int64_t fresh_id;               /* for the new team or job */
+    int64_t failed;
+} agreement;
+
+/* Members may find different jobs, if another thread is just starting one. */
+static int agree(MPI_Comm comm, const job *found, bool has_failed, agreement *all)
+{
+    const int64_t id = found != NULL ? (int64_t)found->id : 0;
+    uint64_t random = 0;
+
+    has_failed |= getrandom(&random, sizeof random, 0) != (ssize_t)sizeof random;
+    *all = (agreement){id, -id, (int64_t)(random >> 1 | 1), has_failed};
+    if (PMPI_Allreduce(MPI_IN_PLACE, all, sizeof *all / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
+                       comm) != MPI_SUCCESS)
+        return FAILURE(MPI_ERR_OTHER, "the host MPI cannot reach the communicator's processes");
+    return all->failed ? NO_MEMORY("a team, on some rank") : MPI_SUCCESS;
+}
+
+static int form(MPI_Comm comm, job *found, const rank_list *members, team *out)
+{
+    agreement all;
+
+    TRY(agree(comm, found, out == NULL, &all));
+    if (out == NULL)
+        return NO_MEMORY("a team");
+    if (found != NULL && all.job_id == -all.negated_job_id) {
+        out->job = found;
+        return class_of(osc_team_create(found->world, members->ranks, members->count,
+                                        (uint64_t)all.fresh_id, &out->osc));
+    }
+    TRY(start_job(comm, (uint64_t)all.fresh_id, &out->job));
+    out->osc = out->job->world;
+    return MPI_SUCCESS;
+}
+
+static int make_team(MPI_Comm comm, team *out)
+{
+    rank_list members;
+
+    TRY(check_in_world(comm));
+    job *found = find_job(comm, &members);
+    team *made = malloc(sizeof *made);
+    const int error = form(comm, found, &members, made);
+
+    if (found != NULL)
+        rank_list_free(&members);
+    if (error != MPI_SUCCESS) {
+        free(made);
+        return error;
+    }
+    *out = *made;
+    return PMPI_Comm_set_attr(comm, team_keyval, made);
+}
+
+int team_of(MPI_Comm comm, team *out)
+{
+    const team *known;
     int is_inter, is_known;
 
-    if (job.world == NULL)
-        return FAILURE(MPI_ERR_OTHER, "the bridge runs only between MPI_Init and MPI_Finalize");
-    *team = job.world;
-    if (comm == MPI_COMM_WORLD)
-        return MPI_SUCCESS;
+    if (bridge.self.comm == MPI_COMM_NULL)
+        return FAILURE(MPI_ERR_OTHER, "MPI is not running, or a tool has started it behind the "
+                                      "bridge's back: preload that tool ahead of the bridge");
     if (comm == MPI_COMM_NULL || PMPI_Comm_test_inter(comm, &is_inter) != MPI_SUCCESS || is_inter)
         return FAILURE(MPI_ERR_COMM, "a window needs an intracommunicator");
-    PMPI_Comm_get_attr(comm, team_keyval, team, &is_known);
-    return is_known ? MPI_SUCCESS : make_team(comm, team);
+    PMPI_Comm_get_attr(comm, team_keyval, &known, &is_known);
+    if (!is_known)
+        return make_team(comm, out);
+    *out = *known;
+    return MPI_SUCCESS;
 }

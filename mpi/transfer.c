@@ -3,8 +3,10 @@
 
 #include "mpi/datatypes.h"
 #include "mpi/errors.h"
-#include "mpi/job.h"
+#include "mpi/progress.h"
+#include "mpi/recipe.h"
 #include "mpi/requests.h"
+#include "mpi/state.h"
 #include "mpi/windows.h"
 
 /* MPI_BOTTOM is NULL in both hosts, as osc wants it. */
@@ -41,6 +43,18 @@ static int check_disp(const window *record, MPI_Aint disp)
     return FAILURE(MPI_ERR_DISP, "the displacement is %td", (ptrdiff_t)disp);
 }
 
+/* osc knows nothing of MPI's names, and takes a type that it lacks for bytes. */
+int accumulate_class(MPI_Datatype type, osc_status status)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    int length;
+
+    if (status != OSC_ERR_OP || !is_predefined(type))
+        return class_of(status);
+    PMPI_Type_get_name(type, name, &length);
+    return FAILURE(MPI_ERR_OP, "the operation is not defined for %s", name);
+}
+
 static int issue(const transfer *order, const window *record, osc_request **request)
 {
     osc_local_buffer origin = osc_local(NULL, 0, OSC_BYTE), result = origin, shape;
@@ -64,9 +78,12 @@ static int issue(const transfer *order, const window *record, osc_request **requ
     case GET:
         return class_of(osc_get_typed(record->osc, target, origin, request));
     case ACCUMULATE:
-        return class_of(osc_accumulate_typed(record->osc, target, origin, op, request));
+        return accumulate_class(order->target.type,
+                                osc_accumulate_typed(record->osc, target, origin, op, request));
     default:
-        return class_of(osc_get_accumulate_typed(record->osc, target, origin, result, op, request));
+        return accumulate_class(
+            order->target.type,
+            osc_get_accumulate_typed(record->osc, target, origin, result, op, request));
     }
 }
 
@@ -98,7 +115,9 @@ static int check_swap(const window *record, MPI_Datatype handle, MPI_Aint disp,
 {
     TRY(datatype_of(handle, type));
     if (!(*type)->compares)
-        return FAILURE(MPI_ERR_TYPE, "the datatype is not a predefined integer, logical or byte");
+        return FAILURE(
+            MPI_ERR_TYPE,
+            "the datatype is not a predefined integer, logical or byte of up to 8 bytes");
     return check_disp(record, disp);
 }
 

@@ -34,6 +34,9 @@ INLINE bool find_op(MPI_Op op, osc_op *out)
 #undef MATCH
 }
 
+/* As class_of, for an accumulate on `type`. */
+int accumulate_class(MPI_Datatype type, osc_status status);
+
 /* Both raise their own errors. */
 int run_transfer(const transfer *order);
 int run_compare_and_swap(const char *call, const void *desired, const void *expected, void *old,

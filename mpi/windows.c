@@ -1,14 +1,18 @@
 /* mpi/windows.c: makes and frees windows, and attaches memory to them. */
 #include "mpi/windows.h"
 
+#include "mpi/entry.h"
 #include "mpi/errors.h"
-#include "mpi/job.h"
+#include "mpi/progress.h"
+#include "mpi/shadow.h"
 #include "mpi/teams.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Of a shared window's block in every process, and so the most that its parts can have. */
+enum { SHARED_ALIGNMENT = 4096 };
 
 handle_map windows;
 
@@ -19,6 +23,11 @@ typedef struct window_order {
     MPI_Info info;
     MPI_Comm comm;
 } window_order;
+
+static size_t round_up(size_t number, size_t power_of_two)
+{
+    return (number + power_of_two - 1) & ~(power_of_two - 1);
+}
 
 static bool allocates(int flavour)
 {
@@ -36,23 +45,14 @@ static int check_order(const window_order *order, const MPI_Win *win)
     return MPI_SUCCESS;
 }
 
-/* Open MPI cannot create a window on one rank; MPICH aborts when it cannot allocate one. */
-static int make_shadow(MPI_Win *shadow)
+/* Collective. The strictest that any rank wants, since all must make the window in the same way. */
+static int agree_on_alignment(const window_order *order, osc_team *members, uint64_t *alignment)
 {
-    static pthread_mutex_t one_collective = PTHREAD_MUTEX_INITIALIZER;
-    void *base = NULL;
-
-    pthread_mutex_lock(&one_collective);
-#ifdef OPEN_MPI
-    const int error = host()->Win_allocate(0, 1, MPI_INFO_NULL, job.self, &base, shadow);
-#else
-    const int error = host()->Win_create(base, 0, 1, MPI_INFO_NULL, job.self, shadow);
-#endif
-    pthread_mutex_unlock(&one_collective);
-    if (error == MPI_SUCCESS)
+    *alignment = 0;
+    if (order->flavour != MPI_WIN_FLAVOR_ALLOCATE)
         return MPI_SUCCESS;
-    return FAILURE(MPI_ERR_OTHER, "the host MPI gives no handle for another window; %ld are open",
-                   job.open_windows);
+    *alignment = hinted_alignment(order->info);
+    return class_of(osc_allreduce(members, alignment, alignment, 1, OSC_UINT64, OSC_MAX));
 }
 
 /* The callbacks of the program's attributes run here, and may still ask about the window. */
@@ -63,53 +63,89 @@ static int discard_record(window *record, MPI_Win *shadow)
 
     handle_remove(&windows, key, record);
     PMPI_Group_free(&record->group);
+    if (record->block != NULL)
+        (void)osc_free(record->job->world, record->block);
+    free(record->sizes);
     free(record);
     return error;
 }
 
-/* All that this rank can do alone. */
-static int make_record(const window_order *order, window **out, MPI_Win *shadow)
+static int furnish_record(window *record, size_t alignment)
 {
-    window *record = calloc(1, sizeof *record);
-    const int error = record != NULL ? make_shadow(shadow) : NO_MEMORY("a window");
-
-    if (error != MPI_SUCCESS) {
-        free(record);
-        return error;
+    if (record->flavour == MPI_WIN_FLAVOR_SHARED) {
+        record->sizes = calloc((size_t)record->ranks, sizeof *record->sizes);
+        return record->sizes != NULL ? MPI_SUCCESS : NO_MEMORY("a window");
     }
+    if (alignment > USUAL_ALIGNMENT) {
+        TRY(class_of(
+            osc_alloc(record->job->world, (size_t)record->size + alignment, &record->block)));
+        record->base = (void *)round_up((uintptr_t)record->block, alignment);
+    }
+    return MPI_SUCCESS;
+}
+
+static void fill_record(const window_order *order, job *owner, window *record)
+{
     PMPI_Comm_group(order->comm, &record->group);
     PMPI_Comm_size(order->comm, &record->ranks);
+    record->job = owner;
     record->base = order->base;
     record->size = order->size;
     record->disp_unit = order->disp_unit <= INT_MAX ? (int)order->disp_unit : MPI_UNDEFINED;
     record->flavour = order->flavour;
     record->model = MPI_WIN_UNIFIED;
     hints_update(&record->hints, order->info);
-    if (!handle_add(&windows, KEY(*shadow), record)) {
-        (void)discard_record(record, shadow);
-        return NO_MEMORY("a window");
-    }
-    *out = record;
-    return MPI_SUCCESS;
 }
 
-static int open_in_osc(const window_order *order, osc_team *team, window *record)
+/* All that this rank can do alone. */
+static int make_record(const window_order *order, job *owner, size_t alignment, window **out,
+                       MPI_Win *shadow)
+{
+    window *record = calloc(1, sizeof *record);
+    int error = record != NULL ? make_shadow(shadow) : NO_MEMORY("a window");
+
+    if (error != MPI_SUCCESS) {
+        free(record);
+        return error;
+    }
+    fill_record(order, owner, record);
+    error = handle_add(&windows, KEY(*shadow), record) ? furnish_record(record, alignment)
+                                                       : NO_MEMORY("a window");
+    if (error != MPI_SUCCESS)
+        (void)discard_record(record, shadow);
+    else
+        *out = record;
+    return error;
+}
+
+/* Where gaps are allowed, both hosts start each part on a page. */
+static int share_in_osc(const window_order *order, osc_team *members, window *record)
+{
+    const size_t bytes =
+        round_up((size_t)order->size, hints_allow_gaps(order->info) ? SHARED_ALIGNMENT : 1);
+    osc_status status = osc_win_allocate_shared(members, bytes, (size_t)order->disp_unit, NULL,
+                                                &record->base, &record->osc);
+
+    if (status != OSC_OK)
+        return status == OSC_ERR_UNSUPPORTED ? MPI_ERR_RMA_SHARED : class_of(status);
+    status = osc_allgather(members, &order->size, record->sizes, sizeof order->size);
+    if (status != OSC_OK)
+        (void)osc_win_free(record->osc);
+    return class_of(status);
+}
+
+static int open_in_osc(const window_order *order, osc_team *members, window *record)
 {
     const size_t bytes = (size_t)order->size, unit = (size_t)order->disp_unit;
     osc_win **win = &record->osc;
-    osc_status status;
 
-    switch (order->flavour) {
-    case MPI_WIN_FLAVOR_ALLOCATE:
-        return class_of(osc_win_allocate(team, bytes, unit, NULL, &record->base, win));
-    case MPI_WIN_FLAVOR_SHARED:
-        status = osc_win_allocate_shared(team, bytes, unit, NULL, &record->base, win);
-        return status == OSC_ERR_UNSUPPORTED ? MPI_ERR_RMA_SHARED : class_of(status);
-    case MPI_WIN_FLAVOR_DYNAMIC:
-        return class_of(osc_win_create_dynamic(team, NULL, win));
-    default:
-        return class_of(osc_win_create(team, order->base, bytes, unit, NULL, win));
-    }
+    if (order->flavour == MPI_WIN_FLAVOR_SHARED)
+        return share_in_osc(order, members, record);
+    if (order->flavour == MPI_WIN_FLAVOR_DYNAMIC)
+        return class_of(osc_win_create_dynamic(members, NULL, win));
+    if (order->flavour == MPI_WIN_FLAVOR_ALLOCATE && record->block == NULL)
+        return class_of(osc_win_allocate(members, bytes, unit, NULL, &record->base, win));
+    return class_of(osc_win_create(members, record->base, bytes, unit, NULL, win));
 }
 
 /* Routes may differ by direction, so memory that was not allocated with the window counts too. */
@@ -126,40 +162,46 @@ static bool is_served(const window *record)
 
 static void count_open(const window *record, long change)
 {
-    count_add(&job.open_windows, change);
-    count_add(&job.served_windows, record->is_served ? change : 0);
+    count_add(&record->job->open_windows, change);
+    if (record->is_served) {
+        count_add(&record->job->served_windows, change);
+        if (change > 0)
+            serve_in_host();
+    }
 }
 
 /* Joins the collective with a request that osc refuses, so that the other ranks fail and do not
  * hang. The cause that this rank reports is its own. */
-static int fail_together(osc_team *team, int error)
+static int fail_together(osc_team *members, int error)
 {
     const saved_cause own = save_cause();
 
-    (void)osc_win_create_dynamic(team, NULL, NULL);
+    (void)osc_win_create_dynamic(members, NULL, NULL);
     return FAILURE(error, "%s", own.text);
 }
 
 static int make_window(const window_order *order, MPI_Win *win)
 {
-    osc_team *team;
+    team members;
+    uint64_t alignment;
     window *record = NULL;
     MPI_Win shadow;
 
-    TRY(team_of(order->comm, &team));
+    TRY(team_of(order->comm, &members));
+    TRY(agree_on_alignment(order, members.osc, &alignment));
     int error = check_order(order, win);
     if (error == MPI_SUCCESS)
-        error = make_record(order, &record, &shadow);
+        error = make_record(order, members.job, alignment, &record, &shadow);
     if (error != MPI_SUCCESS)
-        return fail_together(team, error);
-    error = open_in_osc(order, team, record);
+        return fail_together(members.osc, error);
+    error = open_in_osc(order, members.osc, record);
     if (error != MPI_SUCCESS) {
         (void)discard_record(record, &shadow);
         return error;
     }
     record->is_served = is_served(record);
     count_open(record, 1);
-    count_add(&job.windows_made, 1);
+    count_add(&bridge.windows_made, 1);
     if (allocates(order->flavour))
         memcpy(order->base, &record->base, sizeof record->base);
     *win = shadow;
@@ -173,8 +215,8 @@ static int order_window(const char *call, window_order order, MPI_Win *win)
 
 /* The calls that allocate differ only in flavour, and in the type of the unit. */
 #define ALLOCATING_ENTRY(name, flavour, unit_type)                                                 \
-    ENTRY(name, MPI_Aint size, unit_type unit, MPI_Info info, MPI_Comm comm, void *base,           \
-          MPI_Win *win)                                                                            \
+    ENTRY(name, (MPI_Aint, size), (unit_type, unit), (MPI_Info, info), (MPI_Comm, comm),           \
+          (void *, base), (MPI_Win *, win))                                                        \
     {                                                                                              \
         return order_window(__func__, (window_order){flavour, base, size, unit, info, comm}, win); \
     }
@@ -182,7 +224,8 @@ static int order_window(const char *call, window_order order, MPI_Win *win)
 ALLOCATING_ENTRY(Win_allocate, MPI_WIN_FLAVOR_ALLOCATE, int)
 ALLOCATING_ENTRY(Win_allocate_shared, MPI_WIN_FLAVOR_SHARED, int)
 
-ENTRY(Win_create, void *base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, MPI_Win *win)
+ENTRY(Win_create, (void *, base), (MPI_Aint, size), (int, unit), (MPI_Info, info), (MPI_Comm, comm),
+      (MPI_Win *, win))
 {
     return order_window(__func__,
                         (window_order){MPI_WIN_FLAVOR_CREATE, base, size, unit, info, comm}, win);
@@ -192,21 +235,21 @@ ENTRY(Win_create, void *base, MPI_Aint size, int unit, MPI_Info info, MPI_Comm c
 ALLOCATING_ENTRY(Win_allocate_c, MPI_WIN_FLAVOR_ALLOCATE, MPI_Aint)
 ALLOCATING_ENTRY(Win_allocate_shared_c, MPI_WIN_FLAVOR_SHARED, MPI_Aint)
 
-ENTRY(Win_create_c, void *base, MPI_Aint size, MPI_Aint unit, MPI_Info info, MPI_Comm comm,
-      MPI_Win *win)
+ENTRY(Win_create_c, (void *, base), (MPI_Aint, size), (MPI_Aint, unit), (MPI_Info, info),
+      (MPI_Comm, comm), (MPI_Win *, win))
 {
     return order_window(__func__,
                         (window_order){MPI_WIN_FLAVOR_CREATE, base, size, unit, info, comm}, win);
 }
 #endif
 
-ENTRY(Win_create_dynamic, MPI_Info info, MPI_Comm comm, MPI_Win *win)
+ENTRY(Win_create_dynamic, (MPI_Info, info), (MPI_Comm, comm), (MPI_Win *, win))
 {
     return order_window(__func__,
                         (window_order){MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info, comm}, win);
 }
 
-ENTRY(Win_free, MPI_Win *win)
+ENTRY(Win_free, (MPI_Win *, win))
 {
     window *record = win != NULL ? window_of(*win) : NULL;
 
@@ -229,7 +272,7 @@ static int attachment_class(osc_status status)
                                                                   : class_of(status);
 }
 
-ENTRY(Win_attach, MPI_Win win, void *base, MPI_Aint size)
+ENTRY(Win_attach, (MPI_Win, win), (void *, base), (MPI_Aint, size))
 {
     const window *record = window_of(win);
 
@@ -241,7 +284,7 @@ ENTRY(Win_attach, MPI_Win win, void *base, MPI_Aint size)
                                : attachment_class(osc_win_attach(record->osc, base, (size_t)size)));
 }
 
-ENTRY(Win_detach, MPI_Win win, const void *base)
+ENTRY(Win_detach, (MPI_Win, win), (const void *, base))
 {
     const window *record = window_of(win);
 

@@ -1,18 +1,19 @@
-/* mpi/windows.h: the bridge's record of a window.
- *
- * The program's handle is a shadow: an empty window of the host, on this rank alone. The host thus
- * provides names, keyvals, error handlers and Fortran handles, and never moves any data. */
+/* mpi/windows.h: the bridge's record of a window, which it finds by the window's shadow. */
 #ifndef OSC_MPI_WINDOWS_H
 #define OSC_MPI_WINDOWS_H
 
 #include "mpi/handle_map.h"
 #include "mpi/hints.h"
+#include "mpi/jobs.h"
 
 typedef struct window {
     osc_win *osc;
+    job *job;
     MPI_Group group;
     int ranks;
-    bool is_served; /* some peer reaches it by message */
+    bool is_served;  /* some peer reaches it by message */
+    void *block;     /* from osc_alloc, where an allocated window needs more than osc's alignment */
+    MPI_Aint *sizes; /* of a shared window's parts, without the gaps after them */
     /* The predefined attributes, to which programs get pointers. */
     void *base;
     MPI_Aint size;

@@ -119,6 +119,33 @@ TEST bottom_is_the_base_of_absolute_addresses(void)
     MPI_Win_free(&win);
 }
 
+/* Each part is a type of its own, of one cell; together they go through the window backwards. */
+TEST a_struct_may_have_many_derived_parts(void)
+{
+    enum { PARTS = 10 * CELLS };
+    static int lengths[PARTS], got[PARTS];
+    static MPI_Aint offsets[PARTS];
+    static MPI_Datatype parts[PARTS];
+    MPI_Datatype whole;
+
+    win = open_window(&cells);
+    for (int i = 0; i < PARTS; i++) {
+        lengths[i] = 1;
+        offsets[i] = (MPI_Aint)sizeof(int) * ((PARTS - 1 - i) % CELLS);
+        MPI_Type_vector(1, 1, 2, MPI_INT, &parts[i]);
+    }
+    MPI_Type_create_struct(PARTS, lengths, offsets, parts, &whole);
+    MPI_Type_commit(&whole);
+    ASSERT_EQ(MPI_SUCCESS, MPI_Get(got, PARTS, MPI_INT, peer, 0, 1, whole, win));
+    MPI_Win_fence(0, win);
+    MPI_Type_free(&whole);
+    for (int i = 0; i < PARTS; i++) {
+        ASSERT_EQ(stamp(peer, (PARTS - 1 - i) % CELLS), got[i]);
+        MPI_Type_free(&parts[i]);
+    }
+    MPI_Win_free(&win);
+}
+
 SUITE(datatypes)
 {
     RUN_TEST(constructors_agree_with_the_host);
@@ -126,5 +153,6 @@ SUITE(datatypes)
 #if MPI_VERSION >= 4
     RUN_TEST(large_count_forms_agree_with_the_host);
 #endif
+    RUN_TEST(a_struct_may_have_many_derived_parts);
     RUN_TEST(bottom_is_the_base_of_absolute_addresses);
 }

@@ -65,6 +65,50 @@ TEST requests_mix_with_the_hosts_in_every_wait(void)
     MPI_Win_free(&win);
 }
 
+#if MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1)
+TEST asking_for_statuses_completes_requests(void)
+{
+    int *cells;
+    MPI_Win win = open_window(&cells);
+
+    MPI_Win_lock_all(0, win);
+    for (way how = TESTALL; how <= TESTSOME; how++) {
+        int got = -1, done = 0, index;
+        MPI_Request request;
+        MPI_Status status;
+
+        MPI_Rget(&got, 1, MPI_INT, peer, 1, 1, MPI_INT, win, &request);
+        while (!done && how == TESTALL)
+            MPI_Request_get_status_all(1, &request, &done, &status);
+        while (!done && how == TESTANY)
+            MPI_Request_get_status_any(1, &request, &index, &done, &status);
+        while (!done)
+            MPI_Request_get_status_some(1, &request, &done, &index, &status);
+        ASSERT_EQ(stamp(peer, 1), got);
+        MPI_Wait(&request, &status);
+    }
+    MPI_Win_unlock_all(win);
+    MPI_Win_free(&win);
+}
+#endif
+
+TEST a_receive_keeps_its_error_handler(void)
+{
+    int *cells, numbers[2] = {0}, class = MPI_SUCCESS;
+    MPI_Win win = open_window(&cells);
+    MPI_Comm comm;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    if (me == 0)
+        MPI_Send(numbers, 2, MPI_INT, 1, 0, comm);
+    else
+        MPI_Error_class(MPI_Recv(numbers, 1, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE), &class);
+    ASSERT_EQ(me == 0 ? MPI_SUCCESS : MPI_ERR_TRUNCATE, class);
+    MPI_Comm_free(&comm);
+    MPI_Win_free(&win);
+}
+
 /* A synchronous send ends only when the receiver's host has made progress. */
 static void send_to_rank_1(void)
 {
@@ -120,6 +164,10 @@ TEST osc_moves_while_a_rank_blocks_in_the_host(void)
 SUITE(requests)
 {
     RUN_TEST(requests_mix_with_the_hosts_in_every_wait);
+#if MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1)
+    RUN_TEST(asking_for_statuses_completes_requests);
+#endif
+    RUN_TEST(a_receive_keeps_its_error_handler);
     RUN_TEST(the_host_moves_while_a_rank_blocks_or_polls_in_osc);
     RUN_TEST(osc_moves_while_a_rank_blocks_in_the_host);
 }

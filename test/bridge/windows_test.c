@@ -59,7 +59,7 @@ TEST mistakes_get_their_class_and_change_nothing(void)
     ASSERT_EQ(MPI_ERR_TYPE, MPI_Put(value, 1, MPI_DATATYPE_NULL, peer, 0, 1, MPI_INT, win));
     ASSERT_EQ(MPI_ERR_TYPE, MPI_Compare_and_swap(value, value, value, MPI_FLOAT, peer, 0, win));
     ASSERT_EQ(MPI_ERR_OP, MPI_Fetch_and_op(value, value + 2, MPI_FLOAT, peer, 0, MPI_BOR, win));
-    ASSERT_EQ(MPI_ERR_OP, MPI_Fetch_and_op(value, value + 2, MPI_2REAL, peer, 0, MPI_MINLOC, win));
+    ASSERT_EQ(MPI_ERR_OP, MPI_Fetch_and_op(value, value + 2, MPI_2REAL, peer, 0, MPI_SUM, win));
     ASSERT_EQ(MPI_ERR_OP, MPI_Accumulate(value, 1, MPI_INT, peer, 0, 1, MPI_INT, MPI_NO_OP, win));
     ASSERT_EQ(MPI_ERR_LOCKTYPE, MPI_Win_lock(-7, peer, 0, win));
     ASSERT_EQ(MPI_ERR_ASSERT, MPI_Win_fence(1 << 20, win));

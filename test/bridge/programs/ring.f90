@@ -1,4 +1,4 @@
-! test/bridge/ring.f90: one window and three puts from Fortran, whose bindings go round the C entries.
+! test/bridge/programs/ring.f90: a window and three puts from Fortran, which has its own entries.
 ! With any argument, the puts overrun the window.
 program ring
     use mpi_f08
