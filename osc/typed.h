@@ -52,7 +52,23 @@ OSC__API osc_status osc_accumulate_typed(osc_win *win, osc_remote_buffer to, osc
     return osc__operate_typed(__func__, win, OSC__ACCUMULATE, op, to, from, from, request);
 }
 
-/* The same, and fetches all that `to` held into `old`. OSC_NO_OP ignores `from`. */
+/* Adds *scale times each element of `from` to `to`, with no temporary copy of the whole. It is an
+ * accumulate like the others. `scale` has the element type: any that OSC_SUM takes. It is free on
+ * return. */
+OSC__API osc_status osc_accumulate_scaled(osc_win *win, osc_remote_buffer to, osc_local_buffer from,
+                                          const void *scale, osc_request **request)
+{
+    const osc__operation operation = {OSC__ACCUMULATE, OSC_SUM, to, from, from, scale, request};
+
+    if (scale != NULL)
+        return osc__issue(__func__, win, &operation);
+    if (request != NULL)
+        *request = NULL;
+    return OSC__TO_ENGINE(win, refuse_argument, win, "`scale` is NULL");
+}
+
+/* As osc_accumulate_typed, and fetches all that `to` held into `old`. OSC_NO_OP ignores
+ * `from`. */
 OSC__API osc_status osc_get_accumulate_typed(osc_win *win, osc_remote_buffer to,
                                              osc_local_buffer from, osc_local_buffer old, osc_op op,
                                              osc_request **request)
