@@ -87,28 +87,34 @@ static inline char *osc__send_reserve(osc__peer *peer, size_t bytes)
     return osc__send_desc_contents(transport->reserved) + sizeof(osc__envelope);
 }
 
-/* Sends the reserved message with `body` appended, which is not copied: it stays in use while
- * `completion` is raised. Only for a peer without a ring. */
+/* Sends the reserved message with `body` appended, which stays in use while `completion` is raised.
+ * Only for a peer without a ring. */
 OSC__ONE_COPY void osc__send_commit_lending(osc__peer *peer, const void *body, size_t body_bytes,
                                             osc__completion *completion)
 {
+    enum { NEVER_REGISTERED = 128 }; /* UCX copies a message this short of its own accord */
     osc__send_desc *desc = peer->transport->reserved;
+    const ucp_datatype_t unregistered = peer->transport->worker.unregistered;
     osc__envelope envelope = peer->transport->envelope;
     ucp_request_param_t params = osc__send_desc_launch(desc, completion);
-    const void *data = osc__send_desc_contents(desc);
-    size_t count = desc->bytes;
+    const void *data = desc->parts;
+    size_t count = OSC__LENGTH(desc->parts);
 
     envelope.number = peer->envelopes_sent++;
-    memcpy(osc__send_desc_contents(desc), &envelope, sizeof envelope);
-    if (body_bytes > 0) {
-        desc->parts[0].buffer = osc__send_desc_contents(desc);
-        desc->parts[0].length = desc->bytes;
-        desc->parts[1].buffer = (void *)(uintptr_t)body;
-        desc->parts[1].length = body_bytes;
+    desc->parts[0].buffer = memcpy(osc__send_desc_contents(desc), &envelope, sizeof envelope);
+    desc->parts[0].length = desc->bytes;
+    desc->parts[1].buffer = (void *)(uintptr_t)body;
+    desc->parts[1].length = body_bytes;
+    if (unregistered != 0 && desc->bytes + body_bytes > NEVER_REGISTERED) {
+        params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+        params.datatype = unregistered;
+        count = 1;
+    } else if (body_bytes > 0) {
         params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
         params.datatype = ucp_dt_make_iov();
-        data = desc->parts;
-        count = OSC__LENGTH(desc->parts);
+    } else {
+        data = desc->parts[0].buffer;
+        count = desc->bytes;
     }
     osc__send_desc_launched(desc, osc__send_eagerly(peer, data, count, &params));
 }

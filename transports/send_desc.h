@@ -133,6 +133,8 @@ static inline void osc__peer_detach_requests(osc__peer *peer, const osc__complet
         if (completion == NULL || osc__completion_counts_toward(desc->completion, completion)) {
             osc__completion_lower(desc->completion);
             desc->completion = NULL;
+            if (peer->transport->worker.unregistered != 0) /* the one datatype that allows it */
+                desc->parts[1].buffer = NULL;
         }
     }
 }
