@@ -59,6 +59,22 @@ static inline void osc__win_register(osc_win *win, size_t bytes, osc__own_info *
                            "a window's memory here is reached by message, not by rdma", cause.text);
 }
 
+static inline osc_status osc__win_add_directory(osc__call *call, osc_win *win, osc__own_info *own)
+{
+    osc__win_storage *storage = win->storage;
+    int neighbours = 0;
+
+    for (int rank = 0; rank < win->group.size; rank++)
+        neighbours += osc__peer_may_share_memory(osc__win_peer(win, rank));
+    if (neighbours > 1) {
+        OSC__TRY(osc__arena_take(&call->job->arena, sizeof(osc__directory), &storage->memory_extent,
+                                 &call->cause));
+        storage->directory = (osc__directory *)(void *)osc__extent_base(storage->memory_extent);
+    }
+    osc__own_info_offer(own, win, storage->directory, sizeof(osc__directory));
+    return OSC_OK;
+}
+
 static inline osc_status osc__win_acquire_memory(osc__call *call, osc_win *win,
                                                  const osc__window_params *params,
                                                  osc__own_info *own)
@@ -72,9 +88,8 @@ static inline osc_status osc__win_acquire_memory(osc__call *call, osc_win *win,
     }
     OSC__TRY(osc__win_add_control(win, base, &call->cause));
     if (params->flavour == OSC__DYNAMIC)
-        return OSC_OK;
+        return osc__win_add_directory(call, win, own);
     osc__own_info_offer(own, win, base, params->bytes);
-    win->core->control_is_mapped = own->info.bar == OSC__NO_BAR;
     osc__win_register(win, params->bytes, own);
     return OSC_OK;
 }
@@ -108,7 +123,7 @@ static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win 
         osc__target_of(win, rank)->bytes = info->bytes;
         osc__target_of(win, rank)->disp_unit = info->disp_unit;
         win->members[rank].window = info->id;
-        win->members[rank].address = info->address;
+        win->members[rank].address = win->core->flavour != OSC__DYNAMIC ? info->address : 0;
     }
     const osc_status routed = win->core->flavour == OSC__SHARED
                                   ? osc__share_block(call, team, win)

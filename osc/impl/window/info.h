@@ -3,7 +3,7 @@
 #ifndef OSC_IMPL_WINDOW_INFO_H
 #define OSC_IMPL_WINDOW_INFO_H
 
-#include "osc/impl/core/memory/peers.h"
+#include "osc/impl/core/memory/directory.h"
 #include "osc/impl/team/collectives.h"
 
 enum { OSC__USUAL_INFO_BYTES = sizeof(osc__window_info) + OSC__USUAL_KEY_BYTES };
@@ -55,6 +55,7 @@ static inline void osc__own_info_offer(osc__own_info *own, osc_win *win, const v
     own->info.bar = (uint8_t)osc__own_bar(win->job, memory, control);
     own->info.address = (uintptr_t)base;
     own->info.control_address = (uintptr_t)win->core->control;
+    win->core->control_is_mapped = own->info.bar == OSC__NO_BAR;
     if (own->info.bar != OSC__NO_BAR)
         return;
     osc__own_info_add(own, &memory->region, memory->serial, &own->info.memory);

@@ -2,7 +2,7 @@
 #ifndef OSC_IMPL_WINDOW_INQUIRY_H
 #define OSC_IMPL_WINDOW_INQUIRY_H
 
-#include "osc/impl/core/call.h"
+#include "osc/impl/core/memory/directory.h"
 #include "osc/impl/stream/target/apply.h"
 
 static inline osc_status osc__win_query(osc__call *call, osc_win *win, int rank, osc_win_info *info)
@@ -14,7 +14,8 @@ static inline osc_status osc__win_query(osc__call *call, osc_win *win, int rank,
     info->bytes = osc__win_size(win, rank);
     info->disp_unit = target->disp_unit;
     info->pointer = target->base;
-    info->route = (osc_route)target->route;
+    info->route =
+        osc__lists_all_regions(win, rank) ? OSC_ROUTE_MAPPED : (osc_route)OSC__PEEK(target->route);
     return OSC_OK;
 }
 
@@ -37,7 +38,11 @@ static inline osc_status osc__hold_regions(osc__call *call, const osc_win *win)
 static inline osc_status osc__win_attach(osc__call *call, osc_win *win, void *base, size_t bytes)
 {
     OSC__TRY(osc__hold_regions(call, win));
-    return osc__regions_add(&win->core->regions, base, bytes, &call->cause);
+    OSC__TRY(osc__regions_add(&win->core->regions, base, bytes, &call->cause));
+    if (win->storage->directory != NULL && bytes > 0)
+        osc__directory_add(win->storage->directory, base, bytes,
+                           osc__arena_segment_of(&call->job->arena, base, bytes));
+    return OSC_OK;
 }
 
 /* A transfer that is under way on a detached region is a mistake, but must not go on there. */
@@ -55,7 +60,10 @@ static inline void osc__stop_stray_transfers(osc_win *win)
 static inline osc_status osc__win_detach(osc__call *call, osc_win *win, const void *base)
 {
     OSC__TRY(osc__hold_regions(call, win));
+    const bool has_bytes = osc__regions_cover(&win->core->regions, (uintptr_t)base, 1);
     OSC__TRY(osc__regions_remove(&win->core->regions, base, &call->cause));
+    if (win->storage->directory != NULL && has_bytes)
+        osc__directory_remove(win->storage->directory, base);
     osc__stop_stray_transfers(win);
     return OSC_OK;
 }

@@ -16,8 +16,6 @@ static inline const char *osc__bar_to_mapping(const osc_win *win, int rank,
         return "on another host";
     if (!win->job->transport.resources.shared_memory)
         return "UCX_TLS allows no shared memory";
-    if (win->core->flavour == OSC__DYNAMIC)
-        return "a dynamic window cannot be mapped";
     if (win->core->options.use_mapping == OSC_NEVER)
         return "use_mapping is never";
     return bars[info->bar];
@@ -53,6 +51,16 @@ static inline void osc__take_mapped_route(osc_win *win, int rank, const osc__win
     target->route = OSC_ROUTE_MAPPED;
     (void)osc__peer_connect(osc__win_peer(win, rank)); /* so as to be able to wake it */
     win->members[rank].route_reason = "same host, and osc's memory";
+}
+
+static inline void osc__read_directory(osc_win *win, int rank, const osc__window_info *info)
+{
+    osc__member_regions *regions = &win->storage->members[rank];
+
+    regions->directory =
+        (const osc__directory *)(void *)osc__peer_region_at(regions->memory, info->address);
+    regions->mapped_control =
+        (osc__control *)(void *)osc__peer_region_at(regions->control, info->control_address);
 }
 
 static inline bool osc__is_open_to_rdma(const osc__window_info *info)
@@ -97,11 +105,16 @@ static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int ra
     osc__peer *peer = osc__win_peer(win, rank);
 
     if (may_map && (bar = osc__map_member(win, rank, info)) == NULL) {
-        osc__take_mapped_route(win, rank, info);
-        return OSC_OK;
+        if (win->core->flavour != OSC__DYNAMIC) {
+            osc__take_mapped_route(win, rank, info);
+            return OSC_OK;
+        }
+        osc__read_directory(win, rank, info);
+        bar = "in a dynamic window, only what is attached from osc_alloc is mapped";
     }
     win->members[rank].route_reason = bar;
-    if (win->core->options.use_mapping == OSC_ALWAYS && may_map && osc__peer_turns_out_dead(peer))
+    if (win->core->options.use_mapping == OSC_ALWAYS && may_map &&
+        win->core->flavour != OSC__DYNAMIC && osc__peer_turns_out_dead(peer))
         return osc__refuse_dead(call, peer, rank);
     if (win->core->options.use_mapping == OSC_ALWAYS)
         return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,

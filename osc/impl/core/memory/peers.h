@@ -102,7 +102,7 @@ OSC__ONE_COPY void osc__member_close(osc_win *win, int rank)
 {
     osc__member_regions *regions = &win->storage->members[rank];
     osc__peer_region *held[] = {regions->memory, regions->control, regions->registered};
-    bool has_unused = false;
+    bool has_unused = regions->directory != NULL;
 
     for (size_t i = 0; i < OSC__LENGTH(held); i++)
         has_unused |=
@@ -130,7 +130,7 @@ OSC__COLD osc_status osc__member_do_without_key(osc__call *call, osc_win *win, i
     osc__peer *peer = osc__win_peer(win, rank);
 
     if (reason != UCS_ERR_NO_MEMORY && (peer->broken || osc__peer_turns_out_dead(peer)))
-        return osc__refuse_dead(call, peer, rank);
+        return OSC_OK; /* nothing is sent to it, and a poll will declare it dead */
     if (win->atomicity == OSC__BY_UCX)
         return osc__fail_ucx(&call->cause, reason, "use a peer's memory key (see ulimit -v)");
     win->members[rank].route_reason = reason == UCS_ERR_NO_MEMORY ? osc__warn_of_unopened(win->job)
@@ -141,7 +141,7 @@ OSC__COLD osc_status osc__member_do_without_key(osc__call *call, osc_win *win, i
 }
 
 /* Call before the first rdma operation on `rank`. Afterwards its `memory` is open, or it has the
- * message route after all. */
+ * message route after all, or it is lost. */
 OSC__COLD osc_status osc__member_open(osc__call *call, osc_win *win, int rank)
 {
     osc__member *member = &win->members[rank];

@@ -44,10 +44,15 @@ typedef struct osc__peer_region {
 
 typedef struct osc__member_regions {
     osc__peer_region *memory, *control, *registered;
+    /* Of a neighbour in a dynamic window. */
+    const struct osc__directory *directory;
+    osc__control *mapped_control;
+    bool locks_directly; /* in this rank's latest osc_lock */
 } osc__member_regions;
 
 typedef struct osc__win_storage {
     osc__extent *memory_extent, *control_extent;
+    struct osc__directory *directory; /* in `memory_extent`, of a dynamic window with neighbours */
     void *shared_block;
     osc__region registration;
     osc__member_regions *members;
