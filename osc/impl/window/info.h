@@ -4,6 +4,7 @@
 #define OSC_IMPL_WINDOW_INFO_H
 
 #include "osc/impl/core/memory/directory.h"
+#include "osc/impl/core/memory/lender.h"
 #include "osc/impl/team/collectives.h"
 
 enum { OSC__USUAL_INFO_BYTES = sizeof(osc__window_info) + OSC__USUAL_KEY_BYTES };
@@ -49,7 +50,8 @@ static inline osc__bar osc__own_bar(osc__job *job, const osc__segment *memory,
 static inline void osc__own_info_offer(osc__own_info *own, osc_win *win, const void *base,
                                        size_t bytes)
 {
-    const osc__segment *memory = osc__arena_segment_of(&win->job->arena, base, bytes);
+    uint64_t serial;
+    const osc__segment *memory = osc__segment_to_offer(win->job, base, bytes, &serial);
     const osc__segment *control = win->storage->control_extent->segment;
 
     own->info.bar = (uint8_t)osc__own_bar(win->job, memory, control);
@@ -58,7 +60,7 @@ static inline void osc__own_info_offer(osc__own_info *own, osc_win *win, const v
     win->core->control_is_mapped = own->info.bar == OSC__NO_BAR;
     if (own->info.bar != OSC__NO_BAR)
         return;
-    osc__own_info_add(own, &memory->region, memory->serial, &own->info.memory);
+    osc__own_info_add(own, &memory->region, serial, &own->info.memory);
     osc__own_info_add(own, &control->region, control->serial, &own->info.control);
 }
 

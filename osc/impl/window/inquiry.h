@@ -40,8 +40,7 @@ static inline osc_status osc__win_attach(osc__call *call, osc_win *win, void *ba
     OSC__TRY(osc__hold_regions(call, win));
     OSC__TRY(osc__regions_add(&win->core->regions, base, bytes, &call->cause));
     if (win->storage->directory != NULL && bytes > 0)
-        osc__directory_add(win->storage->directory, base, bytes,
-                           osc__arena_segment_of(&call->job->arena, base, bytes));
+        osc__directory_add(win->storage->directory, call->job, base, bytes);
     return OSC_OK;
 }
 

@@ -7,6 +7,7 @@
 #ifndef OSC_IMPL_CORE_MEMORY_DIRECTORY_H
 #define OSC_IMPL_CORE_MEMORY_DIRECTORY_H
 
+#include "osc/impl/core/memory/lender.h"
 #include "osc/impl/core/memory/peers.h"
 
 enum {
@@ -61,10 +62,12 @@ OSC__COLD void osc__directory_change(osc__directory *directory, size_t index,
     OSC__RELEASE(directory->version, directory->version + 1);
 }
 
-/* `segment` holds the region, or is NULL. The region is not empty, as for the next. */
-static inline void osc__directory_add(osc__directory *directory, const void *base, size_t bytes,
-                                      const osc__segment *segment)
+/* The region is not empty, as for the next. */
+static inline void osc__directory_add(osc__directory *directory, osc__job *job, const void *base,
+                                      size_t bytes)
 {
+    uint64_t serial;
+    const osc__segment *segment = osc__segment_to_offer(job, base, bytes, &serial);
     const uintptr_t start = (uintptr_t)base;
 
     if (segment == NULL || segment->region.head.segment < 0 ||
@@ -72,10 +75,8 @@ static inline void osc__directory_add(osc__directory *directory, const void *bas
         OSC__POKE(directory->unlisted, directory->unlisted + 1);
         return;
     }
-    const osc__listing listing = {{start, start + bytes},
-                                  segment->serial,
-                                  (uintptr_t)segment->region.base,
-                                  segment->region.head};
+    const osc__listing listing = {
+        {start, start + bytes}, serial, (uintptr_t)segment->region.base, segment->region.head};
     osc__directory_change(directory, osc__directory_search(directory, start), &listing);
 }
 
@@ -103,6 +104,12 @@ static inline bool osc__lists_all_regions(const osc_win *win, int rank)
 {
     return osc__lists_regions(win, rank) &&
            OSC__PEEK(win->storage->members[rank].directory->unlisted) == 0;
+}
+
+/* Whatever `rank` has not yet applied, a request for its lock included, must not be overtaken. */
+static inline bool osc__may_pass_stream(const osc_win *win, int rank)
+{
+    return osc__lists_regions(win, rank) && !osc__rank_set_has(&win->core->busy, rank);
 }
 
 /* Copies the listing that holds all of `span`, if there is one. */

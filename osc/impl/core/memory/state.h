@@ -63,7 +63,8 @@ typedef struct osc__win_storage {
 typedef struct osc__window_layer {
     osc__peer_region **regions; /* a list for each world rank */
     char *spare_infos; /* so that a rank out of memory can say so; NULL while a call has them */
-    unsigned warned;   /* a bit for each kind of warning that has been given */
+    struct osc__job *lender; /* another job, whose memory this one maps too; or NULL */
+    unsigned warned;         /* a bit for each kind of warning that has been given */
 } osc__window_layer;
 
 static inline osc__window_info *osc__info_of(osc__window_infos infos, int rank)
