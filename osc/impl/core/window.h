@@ -22,7 +22,8 @@ typedef struct osc__member {
     osc__list poisoned_results; /* only with OSC_MEMCHECK */
 
     /* The program's thread's. */
-    uint64_t starts; /* epochs that this rank has started on it */
+    uint64_t awaited_fence; /* or 0: it may not yet have applied others' operations of that one */
+    uint64_t starts;        /* epochs that this rank has started on it */
 } osc__member;
 
 typedef struct osc__win_core {

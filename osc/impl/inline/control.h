@@ -6,13 +6,15 @@
 
 #include "osc/impl/reduce/stripes.h"
 
-/* A sequence flag is a count that one rank alone raises. A barrier has one for each of its rounds.
- */
+/* A sequence flag is a count that one rank alone raises. A barrier has one for each round of its
+ * three phases. */
 enum {
     OSC__MOST_ROUNDS = 31,
     OSC__FENCE_FLAGS = 0,
-    OSC__CLOSING_FLAGS = OSC__MOST_ROUNDS,
-    OSC__COMPLETE_FLAG = 2 * OSC__MOST_ROUNDS /* stands for the sender's own count of completes */
+    OSC__CLOSING_FLAGS = 3 * OSC__MOST_ROUNDS,
+    OSC__APPLIED_FLAG =
+        6 * OSC__MOST_ROUNDS, /* the latest fence whose messages this rank has applied */
+    OSC__COMPLETE_FLAG        /* stands for the sender's own count of completes */
 };
 
 /* Four arrays of 64-bit words follow, each on its own cache lines: the lock, posts and completes by

@@ -35,6 +35,10 @@
     X(OSC__UNLOCK,       0, false, unlock) \
     /* Later records wait for the target's post number `offset`. */ \
     X(OSC__AWAIT_POST,   0, false, await_post) \
+    /* Later records wait until the target has applied all that came before fence `offset`. */ \
+    X(OSC__AWAIT_FENCE,  0, false, await_fence) \
+    /* The origin has no more records before its next fence. */ \
+    X(OSC__END_EPOCH,    0, false, end_epoch) \
     /* Sets sequence flag number `bytes` of the control block to `offset`. */ \
     X(OSC__SET_FLAG,     0, false, set_flag) \
     /* Adds to counter `offset`; with `op`, only if the last operation was applied. */ \

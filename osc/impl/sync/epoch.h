@@ -3,22 +3,7 @@
 #define OSC_IMPL_SYNC_EPOCH_H
 
 #include "osc/impl/stream/origin/completion.h"
-
-/* The program's thread's, but for the last. */
-typedef struct osc__win_sync {
-    bool exposed;
-    osc__rank_set posted;
-    uint64_t fences;
-    bool out_of_step;       /* a fence has timed out */
-    bool has_close_notices; /* set under the job's lock, and read without */
-} osc__win_sync;
-
-/* After this the window can only be freed. */
-static inline void osc__win_fall_out_of_step(osc_win *win)
-{
-    win->sync->out_of_step = true;
-    osc__shut_lock_gate(win);
-}
+#include "osc/impl/sync/state.h"
 
 static inline bool osc__in_fence_epoch(const osc_win *win)
 {
@@ -106,11 +91,26 @@ static inline osc_status osc__await_post(osc__call *call, osc_win *win, int rank
                                &channel);
 }
 
+/* Keeps what this rank sends from overtaking what others sent before the last fence. */
+static inline osc_status osc__follow_fence(osc__call *call, osc_win *win, int rank)
+{
+    const uint64_t fence = win->members[rank].awaited_fence;
+    osc__channel *channel;
+
+    if (OSC__LIKELY(fence == 0))
+        return OSC_OK;
+    OSC__TRY(osc__gather_barrier(call, win, rank,
+                                 osc__make_record(OSC__AWAIT_FENCE, 0, 0, 0, fence), &channel));
+    win->members[rank].awaited_fence = 0;
+    return OSC_OK;
+}
+
 /* Lets the first operation of an epoch through to `rank`, and with it the fast paths. */
 static inline osc_status osc__admit(osc__call *call, osc_win *win, int rank)
 {
     if (osc__rank_set_has(&win->admitted, rank))
         return OSC_OK;
+    OSC__TRY(osc__follow_fence(call, win, rank));
     if (win->access == OSC__STARTED)
         OSC__TRY(osc__await_post(call, win, rank));
     osc__open_gates(win, rank);

@@ -56,6 +56,7 @@ static inline osc_status osc__lock(osc__call *call, osc_win *win, int rank, osc_
                            rank);
     OSC__TRY(osc__check_alive(call, win, rank));
 
+    OSC__TRY(osc__follow_fence(call, win, rank));
     /* The epoch opens first, so that another thread cannot open it again during the wait. */
     osc__rank_set_add(&win->reachable, rank);
     osc__set_access(win, OSC__LOCKS);

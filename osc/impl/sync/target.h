@@ -5,6 +5,7 @@
 
 #include "osc/impl/stream/target/parking.h"
 #include "osc/impl/sync/claims.h"
+#include "osc/impl/sync/state.h"
 
 static inline osc__outcome osc__apply_order(osc__apply_context *context, osc__record record,
                                             const char *payload)
@@ -59,16 +60,39 @@ static inline osc__outcome osc__apply_unlock(osc__apply_context *context, osc__r
     return OSC__APPLIED;
 }
 
+/* A window that is closing raises no more counts. */
+static inline osc__outcome osc__pass_if_reached(const osc_win *win, const uint64_t *count,
+                                                uint64_t goal)
+{
+    return OSC__ACQUIRE(*count) >= goal || win->core->is_closing ? OSC__APPLIED : OSC__MUST_WAIT;
+}
+
 static inline osc__outcome osc__apply_await_post(osc__apply_context *context, osc__record record,
                                                  const char *payload)
 {
     const osc_win *win = context->stream->win;
-    const uint64_t *posts = osc__control_posts(win->core->control, win->group.size);
 
     (void)payload;
-    if (OSC__ACQUIRE(posts[context->stream->rank]) >= record.offset)
-        return OSC__APPLIED;
-    return win->core->is_closing ? OSC__APPLIED : OSC__MUST_WAIT; /* no post will come */
+    return osc__pass_if_reached(
+        win, &osc__control_posts(win->core->control, win->group.size)[context->stream->rank],
+        record.offset);
+}
+
+static inline osc__outcome osc__apply_await_fence(osc__apply_context *context, osc__record record,
+                                                  const char *payload)
+{
+    const osc_win *win = context->stream->win;
+
+    (void)payload;
+    return osc__pass_if_reached(win, &win->core->control->flags[OSC__APPLIED_FLAG], record.offset);
+}
+
+static inline osc__outcome osc__apply_end_epoch(osc__apply_context *context, osc__record record,
+                                                const char *payload)
+{
+    (void)record, (void)payload;
+    context->stream->win->sync->ends_received++;
+    return OSC__APPLIED;
 }
 
 static inline osc__outcome osc__apply_set_flag(osc__apply_context *context, osc__record record,
@@ -77,7 +101,7 @@ static inline osc__outcome osc__apply_set_flag(osc__apply_context *context, osc_
     const osc_win *win = context->stream->win;
 
     (void)payload;
-    if (record.bytes > OSC__COMPLETE_FLAG)
+    if (record.bytes > OSC__COMPLETE_FLAG || record.bytes == OSC__APPLIED_FLAG)
         return OSC__MALFORMED;
     OSC__RELEASE(*osc__control_flag(win->core->control, win->group.size, record.bytes,
                                     context->stream->rank),

@@ -6,6 +6,7 @@
 #define OSC_IMPL_WINDOW_CREATE_H
 
 #include "osc/impl/core/allocate.h"
+#include "osc/impl/sync/fence.h"
 #include "osc/impl/window/closing.h"
 #include "osc/impl/window/routing.h"
 #include "osc/impl/window/shared.h"
@@ -125,11 +126,13 @@ static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win 
         win->members[rank].window = info->id;
         win->members[rank].address = win->core->flavour != OSC__DYNAMIC ? info->address : 0;
     }
-    const osc_status routed = win->core->flavour == OSC__SHARED
-                                  ? osc__share_block(call, team, win)
-                                  : osc__choose_routes(call, win, infos);
+    const bool can_fence = osc__win_sync_open(win, team);
+    osc_status routed = win->core->flavour == OSC__SHARED ? osc__share_block(call, team, win)
+                                                          : osc__choose_routes(call, win, infos);
     if (team->state->broken != OSC_OK)
         return routed;
+    if (!can_fence)
+        routed = OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a window of %d ranks", size);
     osc__open_lock_gate(win);
     win->all_direct = !call->job->sees_every_call; /* it is the gate of osc_sync */
     for (int rank = 0; rank < size; rank++)

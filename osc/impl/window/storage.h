@@ -4,7 +4,7 @@
 #define OSC_IMPL_WINDOW_STORAGE_H
 
 #include "osc/impl/stream/layer.h"
-#include "osc/impl/sync/epoch.h"
+#include "osc/impl/sync/barrier.h"
 #include "osc/impl/window/info.h"
 
 #include <sys/shm.h>
@@ -137,6 +137,7 @@ OSC__ONE_COPY void osc__win_delete(osc_win *win)
     osc__arena_give(&job->arena, win->storage->control_extent);
     if (win->storage->shared_block != NULL)
         (void)shmdt(win->storage->shared_block);
+    osc__win_sync_close(win);
     osc__list_remove(&win->core->link);
     job->windows.by_id[win->core->id % OSC__WINDOW_SLOTS] = NULL;
     job->windows.count--;
