@@ -13,6 +13,7 @@
 #include "osc/errors.h"
 #include "osc/list.h"
 #include "osc/notify.h"
+#include "osc/queue.h"
 #include "osc/report.h"
 #include "osc/rma.h"
 #include "osc/sync.h"

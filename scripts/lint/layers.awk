@@ -19,7 +19,7 @@ BEGIN {
     may_include["transports"] = "osc/base ucx transports/ucx.h"
 
     # Each folder of osc/impl may include those before it. Only the engine sees the transports.
-    count = split("datatype reduce settings inline core team stream sync rma queue window " \
+    count = split("datatype reduce settings inline core team stream sync rma window queue " \
                   "runtime diagnosis", folders)
     below = "osc/base"
     for (i = 1; i <= count; i++) {

@@ -73,6 +73,7 @@ struct osc__job {
     osc__transport transport;
     osc__arena arena;
     osc__window_table windows;
+    osc__list queues; /* whose windows are not among the open ones */
     osc__pool requests;
     osc__waiting waiting;
     osc__progress_thread thread;

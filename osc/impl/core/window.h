@@ -34,7 +34,8 @@ typedef struct osc__win_core {
     osc_win_options options;
     char *base;
     osc__control *control;
-    bool control_is_mapped; /* by some other rank, perhaps */
+    struct osc__queue_state *queue; /* for which it only carries messages; or NULL */
+    bool control_is_mapped;         /* by some other rank, perhaps */
 
     /* Under the job's lock. */
     osc__list link; /* in the job's open windows */

@@ -115,6 +115,14 @@ typedef struct osc__counter_goal {
     X(request_test, true, *request, (osc_request **request, bool *done), (request, done)) \
     X(request_wait_any, true, *requests, (osc_request **requests, size_t count, size_t *index), \
       (requests, count, index)) \
+    X(queue_create, true, team, \
+      (osc_team *team, osc_handler handler, void *context, osc_queue **queue), \
+      (team, handler, context, queue)) \
+    X(queue_send, true, queue, (osc_queue *queue, int rank, const void *data, size_t bytes), \
+      (queue, rank, data, bytes)) \
+    X(queue_poll, true, queue, (osc_queue *queue, size_t *handled), (queue, handled)) \
+    X(queue_quiesce, true, queue, (osc_queue *queue), (queue)) \
+    X(queue_free, true, queue, (osc_queue *queue), (queue)) \
     X(notify, true, win, (osc_win *win, int rank, int counter), (win, rank, counter)) \
     X(counter_value, true, win, (osc_win *win, int counter, uint64_t *value), \
       (win, counter, value)) \

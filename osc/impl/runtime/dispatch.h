@@ -2,6 +2,7 @@
 #ifndef OSC_IMPL_RUNTIME_DISPATCH_H
 #define OSC_IMPL_RUNTIME_DISPATCH_H
 
+#include "osc/impl/queue/arrivals.h"
 #include "osc/impl/runtime/failures.h"
 #include "osc/impl/team/messages.h"
 #include "osc/impl/window/closing.h"
@@ -36,6 +37,9 @@ static inline bool osc__on_window_message(osc__job *job, osc__peer *from, const 
         return osc__on_close_notice(win, from, message, bytes);
     if (win == NULL)
         return true;
+    if (header.kind == OSC__FRAGMENT && win->core->queue != NULL)
+        return osc__queue_on_fragment(win->core->queue, header, message + sizeof header,
+                                      bytes - sizeof header);
     if (header.kind == OSC__FRAGMENT)
         return win->core->control != NULL && osc__on_fragment(win, from, header, message, bytes);
     osc__channel *channel = win->members[(int)header.rank].channel;

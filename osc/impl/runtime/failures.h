@@ -4,6 +4,7 @@
 #define OSC_IMPL_RUNTIME_FAILURES_H
 
 #include "osc/impl/core/wait.h"
+#include "osc/impl/queue/state.h"
 #include "osc/impl/runtime/abort.h"
 #include "osc/impl/stream/layer.h"
 #include "osc/impl/sync/target.h"
@@ -63,6 +64,8 @@ static inline void osc__on_death(void *context, osc__peer *peer)
     OSC__POKE(job->deaths, job->deaths + 1);
     OSC__FOR_EACH (link, &job->windows.open)
         osc__win_lose(osc__win_at(link), peer);
+    OSC__FOR_EACH (link, &job->queues)
+        osc__win_lose(osc__queue_at(link)->win, peer);
     if (job->windows.own != NULL)
         osc__win_lose(job->windows.own, peer);
     osc__announce_failure(job, peer->rank);

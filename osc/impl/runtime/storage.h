@@ -2,6 +2,7 @@
 #ifndef OSC_IMPL_RUNTIME_STORAGE_H
 #define OSC_IMPL_RUNTIME_STORAGE_H
 
+#include "osc/impl/queue/queues.h"
 #include "osc/impl/runtime/thread.h"
 #include "osc/impl/sync/target.h"
 #include "osc/impl/team/teams.h"
@@ -21,6 +22,7 @@ static inline osc__job *osc__job_new(const osc__job_settings *settings)
     job->waiting.alarm = job->thread.alarm = -1;
     pthread_mutex_init(&job->lock, NULL);
     osc__list_init(&job->windows.open);
+    osc__list_init(&job->queues);
     osc__list_init(&job->gathering);
     osc__list_init(&job->retries);
     osc__pool_init(&job->requests, sizeof(osc_request), OSC__SPARE_REQUESTS);
@@ -66,6 +68,7 @@ OSC__ONE_COPY void osc__job_delete(osc__job *job)
 {
     osc__run_exit_handlers(job);
     osc__thread_stop(job);
+    osc__queues_close(job);
     osc__window_layer_close(job);
     osc__team_layer_close(job);
     osc__arena_close(&job->arena);

@@ -27,6 +27,7 @@ struct osc__channel {
     int rank;
     osc__peer *peer;
 
+    uint8_t flags;        /* that every fragment has */
     size_t capacity;      /* of a batch */
     osc__batch *open;     /* takes new records; or NULL */
     osc__list batches;    /* the open one, after the older ones that still await replies */
@@ -148,7 +149,7 @@ static inline osc__shipment osc__channel_load(osc__channel *channel, size_t more
         flags |= OSC__ANSWER;
     if ((flags & OSC__ANSWER) != 0)
         channel->asked = channel->sent;
-    header.flags = (uint8_t)flags;
+    header.flags = (uint8_t)(flags | channel->flags);
     memcpy(shipment.rest, &header, sizeof header);
     shipment.rest += sizeof header + gathered;
     channel->is_aged = false;
@@ -201,13 +202,14 @@ static inline bool osc__channel_make_room(osc__channel *channel, size_t room)
 }
 
 /* Runs in the program's waits and polls. A batch that stays idle is given back, or each of them
- * would take longer with every window that had ever been used. */
+ * would take longer with every window that had ever been used. A queue's gate is open even
+ * among threads, so its batches stay. */
 static inline bool osc__channel_sweep(osc__task *task)
 {
     osc__channel *channel = OSC__ITEM(task, osc__channel, gathering);
 
     osc__channel_ship_gathered(channel);
-    if (++channel->idle_sweeps > OSC__MOST_IDLE_SWEEPS)
+    if (++channel->idle_sweeps > OSC__MOST_IDLE_SWEEPS && channel->win->core->queue == NULL)
         osc__channel_trim(channel);
     return false;
 }
