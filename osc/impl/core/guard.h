@@ -49,13 +49,12 @@ static inline bool osc__await_stripe_as_target(void *context, osc__stripe *strip
 }
 
 /* The guard waits as a handler does. */
-static inline osc__guard osc__guard_for(osc_win *win, int rank)
+static inline osc__guard osc__guard_for(osc_win *win, osc__control *control, uintptr_t base)
 {
-    const osc__target *target = osc__target_of(win, rank);
     osc__guard guard;
 
-    guard.stripes = win->atomicity == OSC__BY_STRIPES ? target->control->stripes : NULL;
-    guard.base = (uintptr_t)target->base;
+    guard.stripes = win->atomicity == OSC__BY_STRIPES ? control->stripes : NULL;
+    guard.base = base;
     guard.me = (uint32_t)win->group.rank + 1;
     guard.await = osc__await_stripe_as_target;
     guard.context = win;

@@ -268,7 +268,13 @@ OSC__ONE_COPY void osc__poll_in_passing(osc__call *call, const osc_win *win)
 static inline void osc__wake_member(osc__call *call, osc_win *win, int rank)
 {
     if (rank != win->group.rank) {
-        osc__peer_wake(osc__win_peer(win, rank), OSC__WAKE_ON_STORE);
+        osc__peer *peer = osc__win_peer(win, rank);
+
+        if (OSC__UNLIKELY(osc__peer_mailbox(peer) == NULL) && osc__peer_may_share_memory(peer)) {
+            osc__hold(call);
+            (void)osc__peer_connect(peer);
+        }
+        osc__peer_wake(peer, OSC__WAKE_ON_STORE);
     } else if (OSC__PEEK(call->job->retry_count) > 0) {
         osc__hold(call);
         osc__job_retry(call->job);

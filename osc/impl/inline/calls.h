@@ -47,6 +47,7 @@ typedef struct osc__counter_goal {
       (team, rank, failed)) \
     X(allocate, true, team, (osc_team *team, size_t bytes, void *base), (team, bytes, base)) \
     X(deallocate, true, team, (osc_team *team, void *base), (team, base)) \
+    X(borrow_memory, true, team, (osc_team *team, osc_team *lender), (team, lender)) \
     X(team_split, true, parent, (osc_team *parent, int color, int key, osc_team **team), \
       (parent, color, key, team)) \
     X(team_split_host, true, parent, (osc_team *parent, osc_team **team), (parent, team)) \

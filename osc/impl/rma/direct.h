@@ -4,6 +4,7 @@
 #define OSC_IMPL_RMA_DIRECT_H
 
 #include "osc/impl/core/guard.h"
+#include "osc/impl/core/memory/directory.h"
 #include "osc/impl/core/plan.h"
 #include "osc/impl/core/wait.h"
 #include "osc/impl/reduce/scale.h"
@@ -12,6 +13,8 @@ typedef struct osc__direct {
     osc__call *call;
     osc_win *win;
     int rank;
+    osc__control *control;
+    uintptr_t base;
     osc_status status;
 } osc__direct;
 
@@ -39,7 +42,7 @@ static inline bool osc__await_stripe_as_origin(void *context, osc__stripe *strip
 
 static inline osc__guard osc__direct_guard(osc__direct *direct)
 {
-    osc__guard guard = osc__guard_for(direct->win, direct->rank);
+    osc__guard guard = osc__guard_for(direct->win, direct->control, direct->base);
 
     guard.await = osc__await_stripe_as_origin;
     guard.context = direct;
@@ -93,11 +96,18 @@ static inline void osc__direct_typed(osc__direct *direct, const osc__plan *plan,
     }
 }
 
-/* Fails only by timing out, which may leave a first part of an accumulate applied. */
-static inline osc_status osc__direct_operation(osc__call *call, osc_win *win, const osc__plan *plan)
+/* Fails only by timing out, which may leave a first part of an accumulate applied. `listed` is the
+ * segment of a dynamic window's region, and otherwise NULL. */
+static inline osc_status osc__direct_operation(osc__call *call, osc_win *win, const osc__plan *plan,
+                                               const osc__peer_region *listed)
 {
-    const uintptr_t base = (uintptr_t)osc__target_of(win, plan->rank)->base;
-    osc__direct direct = {call, win, plan->rank, OSC_OK};
+    const osc__target *target = osc__target_of(win, plan->rank);
+    const uintptr_t base = listed != NULL
+                               ? (uintptr_t)listed->region.mapping - listed->region.address
+                               : (uintptr_t)target->base;
+    osc__control *control =
+        listed != NULL ? win->storage->members[plan->rank].mapped_control : target->control;
+    osc__direct direct = {call, win, plan->rank, control, base, OSC_OK};
 
     if (osc__plan_is_plain(plan))
         osc__direct_plain(&direct, plan, (char *)(base + plan->remote.start));

@@ -67,6 +67,19 @@ static inline bool osc__gate_is_open(osc_win *win, int rank)
            OSC__PEEK(osc__target_of(win, rank)->direct) != NULL;
 }
 
+/* The neighbour's segment in which an operation on a dynamic window can be done here, or NULL. */
+static inline osc__peer_region *osc__take_attached(osc_win *win, const osc__plan *plan)
+{
+    ptrdiff_t low = (ptrdiff_t)plan->remote.start, high = low + (ptrdiff_t)plan->bytes;
+
+    if (!osc__may_pass_stream(win, plan->rank) ||
+        (plan->remote.type != NULL &&
+         !osc__touched_span(osc__layout_of(plan->remote.type), plan->remote.start, plan->bytes,
+                            &low, &high)))
+        return NULL;
+    return osc__take_listed(win, plan->rank, osc__range_of((uintptr_t)low, (uintptr_t)high));
+}
+
 /* The call has not taken the lock. */
 static inline osc_status osc__operate(osc__call *call, osc_win *win,
                                       const osc__operation *operation)
@@ -85,11 +98,18 @@ static inline osc_status osc__operate(osc__call *call, osc_win *win,
         OSC__TRY(osc__admit(call, win, rank));
     if (plan.bytes == 0)
         return osc__notify_if_wanted(call, win, &plan);
-    if (osc__target_of(win, rank)->control == NULL || osc__needs_ucx_atomics(win, &plan))
+    const bool is_mapped = osc__target_of(win, rank)->control != NULL;
+    osc__peer_region *listed = is_mapped ? NULL : osc__take_attached(win, &plan);
+    if ((!is_mapped && listed == NULL) || osc__needs_ucx_atomics(win, &plan))
         return osc__operate_remotely(call, win, &plan, operation->request);
     if (call->holds_lock)
         osc__sign_off(call);
-    OSC__TRY(osc__direct_operation(call, win, &plan));
+    const osc_status status = osc__direct_operation(call, win, &plan, listed);
+    if (listed != NULL) {
+        osc__hold_among_threads(call);
+        listed->users--;
+    }
+    OSC__TRY(status);
     osc__acquire_fence(); /* its request is complete, as after osc_flush_local */
     /* With requests, a loop that polls needs no flush. */
     if (operation->request != NULL && !osc__poll_can_wait(&win->flushes))

@@ -2,6 +2,7 @@
 #ifndef OSC_IMPL_SYNC_LOCKS_H
 #define OSC_IMPL_SYNC_LOCKS_H
 
+#include "osc/impl/core/memory/directory.h"
 #include "osc/impl/sync/claims.h"
 #include "osc/impl/sync/epoch.h"
 
@@ -17,8 +18,8 @@ static inline osc_status osc__ask_for_lock(osc__call *call, osc_win *win, int ra
     const osc__record record = osc__lock_record(kind);
     osc__channel *channel;
 
-    if (target->control != NULL) {
-        osc__claim_enter(target->control, win->group.rank, kind, false);
+    if (osc__lock_of(win, rank) != NULL) {
+        osc__claim_enter(osc__lock_of(win, rank), win->group.rank, kind, false);
     } else {
         OSC__TRY(osc__await_channel(call, win, rank, &channel));
         osc__channel_ship(channel, &record, OSC__ANSWER);
@@ -71,16 +72,16 @@ static inline osc_status osc__await_deferred_lock(osc__call *call)
 /* *obstacle becomes OSC__GRANTED, or a rank that the lock waits for. */
 static inline osc_status osc__check_lock(osc__call *call, osc_win *win, int rank, int *obstacle)
 {
-    const osc__target *target = osc__target_of(win, rank);
+    osc__control *control = osc__lock_of(win, rank);
 
     OSC__TRY(osc__check_alive(call, win, rank));
-    if (target->control == NULL) {
+    if (control == NULL) {
         *obstacle = win->members[rank].channel->served == win->members[rank].channel->sent
                         ? (int)OSC__GRANTED
                         : rank;
         return osc__report_refusal(call, win->members[rank].channel);
     }
-    *obstacle = osc__claim_check(win, target->control, win->group.rank);
+    *obstacle = osc__claim_check(win, control, win->group.rank);
     if (OSC__LIKELY(*obstacle != OSC__POISONED))
         return OSC_OK;
     const osc__verdict poisoned = {OSC_ERR_PEER_FAILED, 0, 0};
@@ -92,7 +93,7 @@ static inline osc_status osc__check_lock(osc__call *call, osc_win *win, int rank
 static inline osc_status osc__await_lock(osc__call *call, osc_win *win, int rank, double patience,
                                          bool *is_held)
 {
-    const bool is_mapped = osc__target_of(win, rank)->control != NULL;
+    const bool is_mapped = osc__lock_of(win, rank) != NULL;
     double deadline = 0;
     int obstacle = rank;
 
@@ -112,14 +113,13 @@ static inline osc_status osc__await_lock(osc__call *call, osc_win *win, int rank
         return OSC__REFUSE(
             call, OSC_ERR_TIMEOUT,
             "timed out after %g s, waiting for rank %d to release the lock of rank %d",
-            call->patience, osc__claim_holder(win, osc__target_of(win, rank)->control, obstacle),
-            rank);
+            call->patience, osc__claim_holder(win, osc__lock_of(win, rank), obstacle), rank);
     }
 }
 
 static inline void osc__release_mapped_lock(osc__call *call, osc_win *win, int rank)
 {
-    osc__control *control = osc__target_of(win, rank)->control;
+    osc__control *control = osc__lock_of(win, rank);
     const uint64_t *claims = osc__control_claims(control);
 
     osc__claim_leave(control, win->group.rank);
@@ -144,7 +144,7 @@ static inline void osc__withdraw_lock(osc__call *call, osc_win *win, int rank)
     osc__target *target = osc__target_of(win, rank);
     const osc__record record = osc__make_record(OSC__UNLOCK, 0, 0, 0, 0);
 
-    if (target->claimed && target->control != NULL) {
+    if (target->claimed && osc__lock_of(win, rank) != NULL) {
         osc__release_mapped_lock(call, win, rank);
     } else if (target->claimed) {
         osc__hold(call);
@@ -161,7 +161,12 @@ static inline osc_status osc__release_lock(osc__call *call, osc_win *win, int ra
     const osc__record record = osc__make_record(OSC__UNLOCK, 0, 0, 0, 0);
     osc__channel *channel = win->members[rank].channel;
 
-    if (target->claimed && target->control != NULL) {
+    if (target->claimed && osc__lock_of(win, rank) != NULL) {
+        if (target->control == NULL && osc__rank_set_has(&win->core->busy, rank)) {
+            osc__hold(call); /* in a dynamic window, some operations have gone by message */
+            if (osc__await_completion(call, channel, OSC__REMOTELY) == OSC_ERR_TIMEOUT)
+                return OSC_ERR_TIMEOUT;
+        }
         osc__release_mapped_lock(call, win, rank);
     } else if (target->claimed && !osc__member_is_dead(win, rank)) {
         osc__hold(call);

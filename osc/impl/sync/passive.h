@@ -20,11 +20,15 @@ static inline osc_status osc__check_lockable(osc__call *call, const osc_win *win
 
 static inline osc_status osc__take_lock(osc__call *call, osc_win *win, int rank, osc_lock_kind kind)
 {
+    const osc__channel *channel = win->members[rank].channel;
     bool is_held;
 
     OSC__TRY(osc__await_deferred_lock(call));
+    if (OSC__UNLIKELY(win->core->flavour == OSC__DYNAMIC))
+        win->storage->members[rank].locks_directly =
+            osc__may_pass_stream(win, rank) && (channel == NULL || !channel->has_withdrawn);
     /* After a death the lock may be poisoned, which this call should be the one to say. */
-    if (osc__target_of(win, rank)->control == NULL && !OSC__PEEK(win->core->has_failed_peer))
+    if (osc__lock_of(win, rank) == NULL && !OSC__PEEK(win->core->has_failed_peer))
         return osc__defer_lock(call, win, rank, kind);
     OSC__TRY(osc__ask_for_lock(call, win, rank, kind));
     const osc_status status = osc__await_lock(call, win, rank, -1, &is_held);

@@ -42,7 +42,8 @@ static inline void osc__wake_claimants(osc_win *win)
     const uint64_t *claims = osc__control_claims(win->core->control);
 
     for (int rank = 0; rank < win->group.size && win->core->control_is_mapped; rank++)
-        if ((OSC__PEEK(claims[rank]) & (OSC__CLAIMED | OSC__CLAIM_BY_PROXY)) == OSC__CLAIMED)
+        if ((OSC__PEEK(claims[rank]) & (OSC__CLAIMED | OSC__CLAIM_BY_PROXY)) == OSC__CLAIMED &&
+            rank != win->group.rank && osc__peer_connect(osc__win_peer(win, rank)))
             osc__peer_wake(osc__win_peer(win, rank), OSC__WAKE_ON_STORE);
 }
 

@@ -3,6 +3,7 @@
 #ifndef OSC_IMPL_STREAM_ORIGIN_SUBMIT_H
 #define OSC_IMPL_STREAM_ORIGIN_SUBMIT_H
 
+#include "osc/impl/core/memory/directory.h"
 #include "osc/impl/core/wait.h"
 #include "osc/impl/stream/origin/storage.h"
 
@@ -14,10 +15,11 @@ enum { OSC__MOST_TRANSFERS = 1024 };
 static inline osc_status osc__channel_to(osc__call *call, osc_win *win, int rank,
                                          osc__channel **channel)
 {
-
     osc__hold(call);
-    if (OSC__UNLIKELY(win->members[rank].channel == NULL))
+    if (OSC__UNLIKELY(win->members[rank].channel == NULL)) {
+        OSC__TRY(osc__member_open(call, win, rank));
         win->members[rank].channel = osc__channel_make(win, rank);
+    }
     *channel = win->members[rank].channel;
     if (*channel == NULL)
         return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a channel to rank %d", rank);
@@ -86,8 +88,9 @@ static inline void osc__channel_open_gates(osc__channel *channel)
     if (uses_ucx)
         channel->rdma->is_alone = channel->open == NULL && channel->served == channel->sent &&
                                   channel->refusal.status == OSC_OK;
-    osc__open_route_gates(channel->win, channel->rank, channel->open,
-                          uses_ucx ? channel->rdma : NULL);
+    if (!osc__lists_regions(channel->win, channel->rank)) /* or they would never be mapped again */
+        osc__open_route_gates(channel->win, channel->rank, channel->open,
+                              uses_ucx ? channel->rdma : NULL);
 }
 
 OSC__COLD osc_status osc__refuse_fragment(osc__call *call, const osc__channel *channel)

@@ -95,7 +95,7 @@ OSC__COLD osc__target_stream *osc__stream_make(osc_win *win, int rank)
     stream->win = win;
     stream->rank = rank;
     stream->peer = osc__win_peer(win, rank);
-    stream->guard = osc__guard_for(win, win->group.rank);
+    stream->guard = osc__guard_for(win, win->core->control, (uintptr_t)win->core->base);
     osc__list_init(&stream->parked);
     osc__task_init(&stream->retry, osc__stream_resume);
     osc__peer_connect(stream->peer);
