@@ -26,8 +26,8 @@ typedef struct command {
     bool (*run)(size_t index);              /* false when the data came out wrong */
 } command;
 
-extern const command sizes_command, scenarios_command, apps_command, pingpong_command,
-    progress_command;
+extern const command sizes_command, scenarios_command, apps_command, irregular_command,
+    pingpong_command, progress_command;
 
 typedef struct window {
     rma_win handle;

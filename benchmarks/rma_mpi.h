@@ -8,6 +8,7 @@ typedef MPI_Win rma_win;
 typedef MPI_Datatype rma_type;
 typedef MPI_Group rma_peer; /* a group of one rank */
 
+#define RMA_IS_MPI true
 #define RMA_DOUBLE MPI_DOUBLE
 #define RMA_UINT64 MPI_UINT64_T
 #define RMA_SUM MPI_SUM

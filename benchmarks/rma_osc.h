@@ -11,6 +11,7 @@ typedef int rma_peer; /* a group of one rank */
 
 extern osc_team *world;
 
+#define RMA_IS_MPI false
 #define RMA_DOUBLE OSC_DOUBLE
 #define RMA_UINT64 OSC_UINT64
 #define RMA_SUM OSC_SUM

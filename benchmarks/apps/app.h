@@ -12,6 +12,8 @@ typedef struct app {
 } app;
 
 extern const app gups_app, halo_app, hash_table_app, counter_app, lock_app, window_creation_app;
+extern const app histogram_app, histogram_isend_app, search_app, gather_app, gather_loop_app,
+    tile_scaled_app, tile_plain_app;
 
 /* The n-th number of a rank's random stream, so that any rank can replay any other's. */
 static inline uint64_t random_number(int rank, uint64_t n)

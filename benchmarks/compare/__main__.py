@@ -61,8 +61,8 @@ def _arguments() -> argparse.Namespace:
     mpis = [mpi.name for mpi in contestants.known_mpis()]
     lists: list[tuple[str, Callable[[str], object], str]] = [
         ("--setting", _one_of(list(contestants.SETTINGS)), "such as mapped,tcp"),
-        ("--ranks", _count(256), "for apps (default 2,4,8) and progress (2,8)"),
-        ("--scale", _count(100), "for apps (default 1,10)"),
+        ("--ranks", _count(256), "for apps (default 2,4,8), irregular (2,4) and progress (2,8)"),
+        ("--scale", _count(100), "for apps and irregular (default 1,10)"),
         ("--case", str, "such as put8,gups"),
         ("--mpi", _one_of([*mpis, "none"]), f"none, or some of {', '.join(mpis)}"),
     ]

@@ -32,6 +32,14 @@ PARTS = {
             ranks=(2, 4, 8),
             scales=(1, 10),
         ),
+        Part(
+            "irregular",
+            "histogram, search, gather and scaled tile: queues, lists and scales",
+            1,
+            settings=("mapped", "tcp"),
+            ranks=(2, 4),
+            scales=(1, 10),
+        ),
         Part("pingpong", "a notifying put against put, flush, flag, flush", 3),
         Part(
             "progress",
