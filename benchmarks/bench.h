@@ -27,7 +27,7 @@ typedef struct command {
 } command;
 
 extern const command sizes_command, scenarios_command, apps_command, irregular_command,
-    pingpong_command, progress_command;
+    pingpong_command, collectives_command, progress_command;
 
 typedef struct window {
     rma_win handle;

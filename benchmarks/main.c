@@ -11,7 +11,8 @@ bench_settings settings = {.scale = 1};
 double start_up_seconds;
 
 static const command *const commands[] = {
-    &sizes_command,    &scenarios_command, &apps_command, &irregular_command, &pingpong_command,
+    &sizes_command,     &scenarios_command, &apps_command,
+    &irregular_command, &pingpong_command,  &collectives_command,
 #ifndef BENCH_MPI
     &progress_command,
 #endif

@@ -27,6 +27,19 @@ void rma_peer_make(int rank, rma_peer *peer);
      MPI_Type_commit(type))
 #define rma_type_free(type) MPI_Type_free(type)
 
+/* These count 8-byte words. */
+#define RMA_WORDS(count) (int)(count), MPI_UINT64_T
+#define rma_sum_for_all(mine, sums, count)                                                         \
+    MPI_Allreduce(mine, sums, RMA_WORDS(count), MPI_SUM, MPI_COMM_WORLD)
+#define rma_sum_for_root(root, mine, sums, count)                                                  \
+    MPI_Reduce(mine, sums, RMA_WORDS(count), MPI_SUM, root, MPI_COMM_WORLD)
+#define rma_scan(mine, sums, count) MPI_Scan(mine, sums, RMA_WORDS(count), MPI_SUM, MPI_COMM_WORLD)
+#define rma_broadcast(root, data, count) MPI_Bcast(data, RMA_WORDS(count), root, MPI_COMM_WORLD)
+#define rma_allgather(mine, all, count)                                                            \
+    MPI_Allgather(mine, RMA_WORDS(count), all, RMA_WORDS(count), MPI_COMM_WORLD)
+#define rma_alltoall(from, to, count)                                                              \
+    MPI_Alltoall(from, RMA_WORDS(count), to, RMA_WORDS(count), MPI_COMM_WORLD)
+
 #define rma_win_allocate(bytes, base, win)                                                         \
     MPI_Win_allocate((MPI_Aint)(bytes), 8, MPI_INFO_NULL, MPI_COMM_WORLD, base, win)
 #define rma_win_create(base, bytes, win)                                                           \

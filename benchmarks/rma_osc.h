@@ -28,6 +28,17 @@ extern osc_team *world;
     OSC_CHECK(osc_type_vector(rows, length, stride, OSC_DOUBLE, type))
 #define rma_type_free(type) osc_type_free(*(type))
 
+/* These count 8-byte words. */
+#define rma_sum_for_all(mine, sums, count)                                                         \
+    OSC_CHECK(osc_allreduce(world, mine, sums, count, OSC_UINT64, OSC_SUM))
+#define rma_sum_for_root(root, mine, sums, count)                                                  \
+    OSC_CHECK(osc_reduce(world, root, mine, sums, count, OSC_UINT64, OSC_SUM))
+#define rma_scan(mine, sums, count)                                                                \
+    OSC_CHECK(osc_scan(world, mine, sums, count, OSC_UINT64, OSC_SUM))
+#define rma_broadcast(root, data, count) OSC_CHECK(osc_broadcast(world, root, data, 8 * (count)))
+#define rma_allgather(mine, all, count) OSC_CHECK(osc_allgather(world, mine, all, 8 * (count)))
+#define rma_alltoall(from, to, count) OSC_CHECK(osc_alltoall(world, from, to, 8 * (count)))
+
 #define rma_win_allocate(bytes, base, win)                                                         \
     OSC_CHECK(osc_win_allocate(world, bytes, 8, NULL, base, win))
 #define rma_win_create(base, bytes, win) OSC_CHECK(osc_win_create(world, base, bytes, 8, NULL, win))

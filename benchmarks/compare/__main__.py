@@ -50,7 +50,7 @@ def _list_of(read: Callable[[str], Item]) -> Callable[[str], list[Item]]:
 
 
 def _arguments() -> argparse.Namespace:
-    parts = "".join(f"\n  {part.name:11}{part.summary}" for part in PARTS.values())
+    parts = "".join(f"\n  {part.name:13}{part.summary}" for part in PARTS.values())
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description=f"{__doc__}\nparts:{parts}",

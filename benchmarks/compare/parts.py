@@ -40,6 +40,13 @@ PARTS = {
             ranks=(2, 4),
             scales=(1, 10),
         ),
+        Part(
+            "collectives",
+            "barrier, reductions, broadcast, allgather and alltoall",
+            3,
+            settings=("mapped", "tcp"),
+            ranks=(2,),
+        ),
         Part("pingpong", "a notifying put against put, flush, flag, flush", 3),
         Part(
             "progress",
