@@ -25,7 +25,7 @@ OSC__API_INLINE osc_status osc_queue_send(osc_queue *queue, int rank, const void
 {
     if (OSC__LIKELY(osc__try_send(queue, rank, data, bytes)))
         return OSC_OK;
-    return OSC__TO_ENGINE(queue, queue_send, queue, rank, data, bytes);
+    return osc__send_by_engine(__func__, queue, rank, data, bytes);
 }
 
 /* Sends what is gathered, and runs the handler on what has arrived. `handled` may be NULL. It waits

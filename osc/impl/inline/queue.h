@@ -70,4 +70,16 @@ OSC__INLINE bool osc__try_send(osc_queue *queue, int rank, const void *data, siz
            osc__batch_add_message(batch, target->disp_unit, data, bytes);
 }
 
+/* The engine gets a copy of a short message, so that the program's own can stay in registers. Built
+ * in memory field by field, it would stall the fast path's wider load. */
+OSC__INLINE osc_status osc__send_by_engine(const char *name, osc_queue *queue, int rank,
+                                           const void *data, size_t bytes)
+{
+    char copy[OSC__CACHE_LINE];
+
+    if (__builtin_constant_p(bytes) && bytes - 1 < sizeof copy && data != NULL)
+        data = memcpy(copy, data, bytes);
+    return OSC__TO_ENGINE_AS(name, queue, queue_send, queue, rank, data, bytes);
+}
+
 #endif

@@ -243,7 +243,8 @@ static inline osc_status osc__queue_send(osc__call *call, osc_queue *handle, int
     if (channel != NULL && !osc__channel_has_credit(channel))
         return osc__send_when_room(call, queue, rank, data, bytes);
     OSC__TRY(osc__send_after_batch(call, queue, rank, data, bytes));
-    osc__queue_receive(call);
+    if (channel != NULL)
+        osc__queue_receive(call);
     (void)osc__handle_arrivals(call, queue);
     return OSC_OK;
 }

@@ -6,8 +6,8 @@
 #include "osc/impl/rma/planning.h"
 
 /* Does all that a call on that one element would. */
-OSC__COLD osc_status osc__check_entry(osc__call *call, osc_win *win, osc_places places,
-                                      const osc__operation *one, size_t index)
+OSC__ONE_COPY osc_status osc__check_entry(osc__call *call, osc_win *win, osc_places places,
+                                          const osc__operation *one, size_t index)
 {
     osc__operation operation = *one;
     osc__plan plan;
