@@ -101,11 +101,34 @@ static void window_step(program *p, int kind)
     MAY_FAIL(osc_win_free(win));
 }
 
+/* A short message goes on round the ring, and loses a word at each rank. */
+static void pass_on(void *context, osc_queue *queue, int source, const void *data, size_t bytes)
+{
+    const program *p = context;
+
+    ASSERT_EQ(p->previous, source);
+    if (bytes > WORD && bytes <= RANKS * WORD)
+        MAY_FAIL(osc_queue_send(queue, p->next, data, bytes - WORD));
+}
+
+static void queue_step(program *p, int kind)
+{
+    const size_t words = kind == 0 ? LONG_WORDS : RANKS, count = kind < 4 ? 1 : 3000;
+    osc_queue *queue;
+
+    if (!MAY_FAIL(osc_queue_create(test_world(), pass_on, p, &queue)))
+        return;
+    for (size_t i = 0; i < count; i++)
+        MAY_FAIL(osc_queue_send(queue, p->next, buffer, words * WORD));
+    MAY_FAIL(kind % 2 == 0 ? osc_queue_poll(queue, NULL) : osc_queue_quiesce(queue));
+    MAY_FAIL(osc_queue_free(queue));
+}
+
 static void take_step(program *p, int victim)
 {
     static void (*const steps[])(program *, int) = {lock_step,       lock_all_step, fence_step,
                                                     post_start_step, notify_step,   collective_step,
-                                                    window_step};
+                                                    window_step,     queue_step};
     static const int64_t one = 1;
     const int kind = below(p, 6);
 

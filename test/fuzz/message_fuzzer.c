@@ -15,6 +15,8 @@ typedef struct session {
     osc_request *requests[MOST_REQUESTS];
     size_t request_count;
     bool holds_lock;
+    osc__queue_state *queue;
+    size_t checksum; /* of its messages, so that each byte is read */
 } session;
 
 static pair pairs[2];
@@ -129,6 +131,25 @@ static void write_fragment(session *s)
         add_record(s);
 }
 
+/* Sound in its form, unless a size slips. */
+static void write_queue_fragment(session *s)
+{
+    osc__header header = take_header(s, OSC__FRAGMENT);
+    const size_t words = header.flags >> OSC__FORM_SHIFT;
+
+    header.window ^= s->pair->win->core->id ^ s->queue->win->core->id;
+    message_add(&s->message, &header, sizeof header);
+    for (unsigned count = take_byte(s) % 4; count > 0; count--) {
+        const uint32_t bytes = (uint32_t)take_number(s), claimed = bytes ^ take_slip(s);
+
+        if (words == OSC__FRAMED || words == OSC__LONG_PART)
+            message_add(&s->message, &claimed, sizeof claimed);
+        add_bytes(s, words == OSC__FRAMED      ? osc__frame_bytes(bytes) - sizeof claimed
+                     : words == OSC__LONG_PART ? take_number(s)
+                                               : words * OSC__MESSAGE_WORD);
+    }
+}
+
 static void write_reply(session *s)
 {
     const osc__channel *channel = s->pair->win->members[1].channel;
@@ -215,16 +236,59 @@ static void change_window(session *s)
     }
 }
 
+static void read_message(void *context, osc_queue *queue, int source, const void *data,
+                         size_t bytes)
+{
+    session *s = context;
+
+    (void)queue;
+    if (source != 1 || bytes > OSC__LONGEST_MESSAGE || (uintptr_t)data % 8 != 0)
+        abort();
+    for (size_t i = 0; i < bytes; i++)
+        s->checksum += ((const uint8_t *)data)[i];
+}
+
+/* Rank 1 takes no part, so this does locally what osc_queue_create does collectively. */
+static void open_queue(session *s)
+{
+    osc__job *job = s->pair->jobs[0];
+    osc__call call;
+
+    OSC_CHECK(
+        osc__queue_new(osc__enter(&call, job, __func__, false), job->teams->world, &s->queue));
+    s->queue->handler = read_message;
+    s->queue->context = s;
+}
+
+/* Not osc_queue_poll, whose full poll would bury a rank that has been cut off. */
+static void use_queue(session *s)
+{
+    const unsigned choice = take_byte(s) % 4;
+    osc__call call;
+
+    osc__hold(osc__enter(&call, s->pair->jobs[0], __func__, false));
+    if (choice == 0)
+        s->queue->phase ^= 1;
+    else if (choice == 1)
+        osc__advance_credit(s->queue);
+    else
+        (void)osc__handle_arrivals(&call, s->queue);
+    osc__let_go(&call);
+}
+
 static void take_step(session *s)
 {
-    static void (*const writers[])(session *) = {write_fragment, write_fragment, write_fragment,
-                                                 write_reply,    write_refusal,  write_anything};
-    const size_t step = take_byte(s) % (OSC__LENGTH(writers) + 2);
+    static void (*const writers[])(session *) = {
+        write_fragment, write_fragment, write_fragment,      write_reply,
+        write_refusal,  write_anything, write_queue_fragment};
+    const size_t step = take_byte(s) % (OSC__LENGTH(writers) + 3);
 
     if (step < OSC__LENGTH(writers))
         deliver(s, writers[step]);
     else if (step == OSC__LENGTH(writers))
         fetch(s);
+    else if (step == OSC__LENGTH(writers) + 1)
+        use_queue(s);
     else
         change_window(s);
     pair_settle(s->pair);
@@ -259,9 +323,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         set_up();
     s.pair = &pairs[first % 2];
     pair_open_window(s.pair, (window_kind)(first / 2 % WINDOW_KINDS));
+    open_queue(&s);
     OSC_CHECK(osc_lock_all(s.pair->win, OSC_MODE_NOCHECK));
     for (int steps = 0; steps < MOST_STEPS && s.next != s.end; steps++)
         take_step(&s);
+    osc__queue_delete(s.queue);
     pair_close_window(s.pair);
     for (size_t i = 0; i < s.request_count; i++) {
         if (s.requests[i] != NULL && s.requests[i]->completion.pending != 0)

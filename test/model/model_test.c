@@ -3,11 +3,14 @@
  * Every rank generates the same program from the seed and takes its own steps of it. Seeds count up
  * from MODEL_SEED (default 1) for MODEL_SECONDS; MODEL_SEED alone runs that one program. */
 #include "test/model/program.h"
+#include "test/model/queues.h"
 #include "test/world.h"
 
 #include <string.h>
 
 static const double default_seconds = 1.5;
+
+enum { SEEDS_PER_QUEUE_PROGRAM = 3 };
 
 /* Turns a deadlock into a failure that lists the program. */
 void test_configure(osc_options *options)
@@ -87,6 +90,8 @@ static void run_seed(uint64_t seed, closeness ranks_are)
                  (unsigned long long)seed, (unsigned long long)seed);
     osc_team *team = one_in(&from, 3) ? test_world() : random_team(&from, seed);
     program_run(program_generate(&from, osc_size(team), ranks_are), team);
+    if (seed % SEEDS_PER_QUEUE_PROGRAM == 0)
+        queues_run(test_random(&from.state), team);
     if (team != test_world())
         ASSERT_EQ(OSC_OK, osc_team_free(team));
     source_release(&from);
