@@ -8,12 +8,16 @@
 /* Seconds for which a call is blocked on one queue before it makes room in the others. */
 #define OSC__QUEUE_STALL 1e-3
 
+static inline bool osc__is_handling_here(const osc__queue_state *queue)
+{
+    return queue->is_handling && pthread_equal(queue->handling_thread, pthread_self());
+}
+
 /* Whether the calling thread is inside the handler of any queue. */
 static inline bool osc__is_in_handler(osc__job *job)
 {
     OSC__FOR_EACH (link, &job->queues)
-        if (osc__queue_at(link)->is_handling &&
-            pthread_equal(osc__queue_at(link)->handling_thread, pthread_self()))
+        if (osc__is_handling_here(osc__queue_at(link)))
             return true;
     return false;
 }
@@ -92,15 +96,18 @@ OSC__ONE_COPY size_t osc__handle_arrivals(osc__call *call, osc__queue_state *que
 }
 
 /* The rank that a call waits for may itself be waiting for room in another of this rank's queues,
- * whose handler cannot run now. */
+ * whose handler cannot run now, unless another thread is running it. */
 static inline void osc__make_room_in_others(osc__job *job, const osc__queue_state *queue)
 {
-    OSC__FOR_EACH (link, &job->queues)
-        if (osc__queue_at(link) != queue)
-            osc__advance_credit(osc__queue_at(link));
+    OSC__FOR_EACH (link, &job->queues) {
+        osc__queue_state *other = osc__queue_at(link);
+
+        if (other != queue && (!other->is_handling || osc__is_handling_here(other)))
+            osc__advance_credit(other);
+    }
 }
 
-/* One turn of a wait on a queue that has no arrivals, since the time `since`. False when the call
+/* One turn of a wait on a queue, which began at `since`. False when the call
  * has waited too long. */
 static inline bool osc__queue_pause(osc__call *call, osc__queue_state *queue, double since)
 {

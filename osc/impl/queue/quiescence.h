@@ -70,13 +70,16 @@ static inline osc_status osc__queue_quiesce(osc__call *call, osc_queue *handle)
     if (!queue->is_quiescing)
         queue->handled_before = UINT64_MAX;
     for (queue->is_quiescing = true;; queue->handled_before = queue->counts[OSC__HANDLED]) {
-        const osc_status status = osc__run_round(call, queue, since);
+        osc_status status = osc__run_round(call, queue, since);
 
+        if (status == OSC_ERR_NO_MEMORY && handle->size > 1)
+            status = osc__leave_job(call, osc__team_next_peer(queue->team));
         if (status == OSC_ERR_PEER_FAILED)
             queue->is_quiescing = false; /* the survivors may go on sending to each other */
         OSC__TRY(status);
         if (queue->counts[OSC__SENT] == queue->handled_before)
             break;
+        call->began = 0; /* every member has been heard from */
     }
     queue->is_quiescing = false;
     queue->phase ^= 1; /* to the inbox with what faster members have sent since their return */

@@ -212,7 +212,7 @@ static inline osc_status osc__check_message(osc__call *call, osc__queue_state *q
     OSC__TRY(osc__check_alive(call, queue->win, rank));
     if (queue->is_quiescing && !queue->is_handling)
         return OSC__REFUSE(call, OSC_ERR_SYNC,
-                           "osc_queue_quiesce has timed out: repeat it before sending more");
+                           "osc_queue_quiesce did not finish: repeat it before sending more");
     return OSC_OK;
 }
 
