@@ -2,22 +2,36 @@
 #ifndef TRANSPORTS_CONNECT_H
 #define TRANSPORTS_CONNECT_H
 
-#include "transports/introduction.h"
 #include "transports/send_desc.h"
 
 #include <poll.h>
 
-/* How a rank is reached. Its worker's address follows, then the key to its mailbox. */
-typedef struct osc__address {
-    osc__startup_header header;
-    uint64_t mailbox; /* in its owner; 0 if there is none */
-    uint64_t worker_bytes;
-} osc__address;
-
-static inline const osc__address *osc__address_of(const osc__transport *transport, int rank)
+OSC__COLD void osc__release_spare_descriptors(osc__transport *transport)
 {
-    return (const osc__address *)(const void *)(transport->addresses +
-                                                (size_t)rank * transport->address_stride);
+    while (transport->spare_count > 0)
+        (void)close(transport->spare_descriptors[--transport->spare_count]);
+}
+
+/* UCX gives up a link for good if it cannot make its socket, or accept the peer's. */
+static inline void osc__ensure_descriptors(osc__transport *transport)
+{
+    if (transport->spare_count == 0)
+        return;
+    const int probe = dup(transport->spare_descriptors[0]);
+    if (probe >= 0)
+        (void)close(probe);
+    else
+        osc__release_spare_descriptors(transport);
+}
+
+/* What this rank lacks for a link, as a failure reason; or NULL. */
+OSC__COLD const char *osc__own_lack(void)
+{
+    if (osc__lacks_descriptors())
+        return OSC__CUT_OFF "has no descriptors left for a link: raise ulimit -n";
+    if (!osc__has_address_space(16 << 20))
+        return OSC__CUT_OFF "has no address space left for a link: raise ulimit -v";
+    return NULL;
 }
 
 static inline void osc__peer_on_error(void *context, ucp_ep_h endpoint, ucs_status_t reason)
@@ -27,9 +41,11 @@ static inline void osc__peer_on_error(void *context, ucp_ep_h endpoint, ucs_stat
     osc__peer_break((osc__peer *)context, OSC__PEER_GONE);
 }
 
+/* Once the peer has its address. */
 static inline bool osc__peer_may_share_memory(const osc__peer *peer)
 {
-    return peer->neighbour_index >= 0 && peer->transport->resources.shared_memory;
+    return peer->neighbour_index >= 0 && peer->transport->resources.shared_memory &&
+           peer->address->has_shared_memory;
 }
 
 /* UCX's peer-failure mode can cancel sends, but it rules out shared memory and breaks atomics. */
@@ -89,15 +105,36 @@ static inline void osc__peer_open_ring(osc__peer *peer, const osc__address *addr
     osc__mailbox_announce(osc__peer_mailbox(peer), index);
 }
 
+OSC__COLD void osc__peer_cannot_open(osc__peer *peer, ucs_status_t reason)
+{
+    const char *lack = osc__own_lack(); /* now, while it lasts */
+
+    peer->endpoint = NULL;
+    if (osc__peer_turns_out_dead(peer))
+        return;
+    osc__peer_break_for_lack(peer, lack != NULL ? lack
+                                   : reason == UCS_ERR_NO_MEMORY
+                                       ? OSC__CUT_OFF "had no memory left for a link"
+                                       : OSC__CUT_OFF "has no transport that reaches it: see "
+                                                      "UCX_TLS and UCX_NET_DEVICES");
+}
+
 OSC__COLD void osc__peer_open(osc__peer *peer)
 {
     osc__transport *transport = peer->transport;
-    const osc__address *address = osc__address_of(transport, peer->rank);
     const bool is_self = peer->rank == transport->rank;
     ucp_ep_params_t params;
 
+    OSC__POKE(peer->was_opened, true);
+    if (transport->spare_count > 0 && osc__lacks_descriptors())
+        osc__release_spare_descriptors(transport);
+    osc__peer_watch(peer);
+    if (transport->resources.tcp)
+        osc__liveness_await_host(&transport->liveness, peer->rank,
+                                 transport->directory.launcher->timeout);
     if (!osc__peer_is_there(peer))
         return;
+    const osc__address *address = peer->address;
     memset(&params, 0, sizeof params);
     params.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER |
                         UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
@@ -106,9 +143,9 @@ OSC__COLD void osc__peer_open(osc__peer *peer)
         osc__peer_can_cancel(peer) ? UCP_ERR_HANDLING_MODE_PEER : UCP_ERR_HANDLING_MODE_NONE;
     params.err_handler.cb = osc__peer_on_error;
     params.err_handler.arg = peer;
-    if (ucp_ep_create(transport->worker.handle, &params, &peer->endpoint) != UCS_OK) {
-        peer->endpoint = NULL;
-        osc__peer_break(peer, "has died, or no transport in UCX_TLS reaches it");
+    const ucs_status_t reason = ucp_ep_create(transport->worker.handle, &params, &peer->endpoint);
+    if (reason != UCS_OK) {
+        osc__peer_cannot_open(peer, reason);
         return;
     }
     peer->may_have_ring = !is_self && peer->neighbour_index >= 0 && address->mailbox != 0 &&
@@ -125,6 +162,21 @@ static inline bool osc__peer_connect(osc__peer *peer)
     if (OSC__UNLIKELY(peer->endpoint == NULL) && !peer->broken)
         osc__peer_open(peer);
     return !peer->broken;
+}
+
+/* True of a neighbour that cannot be woken until it is connected. It needs no serialising. */
+static inline bool osc__peer_is_unopened_neighbour(const osc__peer *peer)
+{
+    return !OSC__PEEK(peer->was_opened) && peer->neighbour_index >= 0 &&
+           osc__own_mailbox(peer->transport) != NULL;
+}
+
+/* On a small host, connects now to a neighbour that may have to be woken by a handler, which cannot
+ * connect. On a large one, that neighbour finishes its nap. */
+static inline void osc__peer_prepare_to_wake(osc__peer *peer)
+{
+    if (peer->transport->neighbours <= OSC__MOST_PIDFDS)
+        (void)osc__peer_connect(peer);
 }
 
 /* Cancels what is in flight, where UCX can. Other endpoints go with the worker: a plain close

@@ -14,7 +14,9 @@ enum {
     OSC__LAST_POLLS = 1024     /* enough to read out a ring or a socket */
 };
 
+/* In seconds. */
 #define OSC__LIVENESS_INTERVAL 0.01
+#define OSC__DYING_SECONDS 1.0
 
 /* What a peer sent before its death still counts, so that is delivered first. */
 OSC__COLD void osc__declare_failed(osc__peer *peer)
@@ -34,6 +36,25 @@ OSC__COLD void osc__declare_failed(osc__peer *peer)
     transport->receiver.on_death(transport->receiver.context, peer);
 }
 
+/* UCX says the same of a death and of a link that has failed. A dying process loses its links a
+ * moment before it counts as dead, so one that lives is given time, and then not called dead. */
+static inline void osc__question_death(osc__peer *peer, double now)
+{
+    if (strcmp(peer->failure_reason, OSC__PEER_GONE) != 0)
+        return;
+    if (!osc__liveness_is_alive(&peer->transport->liveness, peer->rank)) {
+        peer->spared_until = 0;
+    } else if (peer->spared_until == 0) {
+        peer->spared_until = now + OSC__DYING_SECONDS;
+    } else if (now >= peer->spared_until) {
+        const char *lack = osc__own_lack();
+
+        peer->link_fault = lack != NULL ? OSC__FAULT_HERE : OSC__FAULT_THERE;
+        peer->failure_reason =
+            lack != NULL ? lack : "is alive, but cannot be reached: UCX has lost the link to it";
+    }
+}
+
 OSC__COLD void osc__declare_failures(osc__transport *transport)
 {
     const double now = osc__now();
@@ -42,6 +63,8 @@ OSC__COLD void osc__declare_failures(osc__transport *transport)
     for (int rank = 0; rank < transport->size; rank++) {
         osc__peer *peer = &transport->peers[rank];
 
+        if (peer->broken && !peer->dead)
+            osc__question_death(peer, now);
         if (peer->broken && now < peer->spared_until)
             transport->any_broken = true;
         else if (peer->broken && !peer->dead)
@@ -49,7 +72,7 @@ OSC__COLD void osc__declare_failures(osc__transport *transport)
     }
 }
 
-static inline void osc__check_liveness(osc__transport *transport)
+OSC__ONE_COPY void osc__check_liveness(osc__transport *transport)
 {
     const double now = osc__now();
 
@@ -58,6 +81,9 @@ static inline void osc__check_liveness(osc__transport *transport)
     transport->next_liveness_check = now + OSC__LIVENESS_INTERVAL;
     for (int rank; (rank = osc__liveness_next_death(&transport->liveness)) >= 0;)
         osc__peer_break(&transport->peers[rank], OSC__PEER_GONE);
+    for (int rank; (rank = osc__liveness_next_doubt(&transport->liveness)) >= 0;)
+        transport->on_doubt(&transport->peers[rank]);
+    osc__ensure_descriptors(transport);
 }
 
 static inline bool osc__ucx_is_due(const osc__transport *transport, unsigned poll)
@@ -126,7 +152,7 @@ static inline bool osc__transport_arm(osc__transport *transport)
     transport->next_liveness_check = 0; /* a death may be what ends the sleep */
     return !osc__doorbell_answer(&transport->doorbell) &&
            ucp_worker_arm(transport->worker.handle) == UCS_OK &&
-           osc__list_alone(&transport->backlogged);
+           osc__list_alone(&transport->backlogged) && !transport->may_miss_wakeups;
 }
 
 /* Sleeps until `alarm` is readable or, with `on_traffic`, until the armed transport has work. It

@@ -2,6 +2,7 @@
 #ifndef TRANSPORTS_STARTUP_H
 #define TRANSPORTS_STARTUP_H
 
+#include "transports/directory_census.h"
 #include "transports/poll.h"
 
 #include <sys/random.h>
@@ -10,21 +11,8 @@ typedef struct osc__transport_options {
     osc_use use_rdma;
     double silence_limit;
     osc__receiver receiver;
+    void (*on_doubt)(osc__peer *peer);
 } osc__transport_options;
-
-typedef struct osc__peer_info {
-    osc__startup_header header;
-    osc__presence presence;
-    uint64_t key; /* rank 0's becomes the job's */
-    uint32_t worker_bytes;
-    uint8_t use_rdma, has_ucx_rma, unused[2];
-} osc__peer_info;
-
-/* A key holds some tens of bytes for each memory domain. */
-enum { OSC__MAILBOX_KEY_BYTES = 256 };
-
-/* A worker's address holds some tens of bytes for each device and transport. */
-enum { OSC__MOST_WORKER_BYTES = 16 << 10 };
 
 static inline osc_status osc__transport_make_peers(osc__transport *transport, osc__cause *cause)
 {
@@ -48,70 +36,55 @@ static inline osc_status osc__transport_make_peers(osc__transport *transport, os
     return OSC_OK;
 }
 
-static inline osc_status osc__transport_open_locally(osc__transport *transport,
-                                                     const osc__transport_options *options,
-                                                     osc__peer_info *info, osc__cause *cause)
+/* Finds out what this rank has, and says so in `info`. */
+static inline osc_status osc__transport_look_round(osc__transport *transport,
+                                                   const osc__transport_options *options,
+                                                   osc__peer_info *info, osc__cause *cause)
 {
     const osc__resources *resources = &transport->resources;
-    const osc__sigset signals = osc__block_signals(); /* UCX starts a thread */
+    const osc__presence *presence = &transport->liveness.mine;
     osc_status status = osc__transport_make_peers(transport, cause);
 
     if (status == OSC_OK)
+        status = osc__liveness_open(&transport->liveness, transport->size, options->silence_limit,
+                                    cause);
+    const osc__sigset signals = osc__block_signals(); /* UCX starts a thread */
+    if (status == OSC_OK)
         status = osc__resources_find(&transport->resources, cause);
-    transport->has_ucx_rma = options->use_rdma == OSC_ALWAYS ||
-                             (options->use_rdma == OSC_AUTO && resources->rdma_hardware);
-    if (status == OSC_OK)
-        status = osc__worker_open(&transport->worker, resources, transport->has_ucx_rma,
-                                  osc__on_active_message, transport, cause);
     osc__restore_signals(&signals);
-    if (status == OSC_OK)
-        status = osc__liveness_open(&transport->liveness, transport->size, resources->tcp_devices,
-                                    resources->rdma_hardware, options->silence_limit,
-                                    &info->presence, cause);
-    transport->liveness_is_open = status == OSC_OK;
     if (status == OSC_OK && getrandom(&info->key, sizeof info->key, 0) != sizeof info->key)
         status = OSC__FAIL(cause, OSC_ERR_BOOTSTRAP, "the kernel gives no random key for the job");
-    info->worker_bytes = (uint32_t)transport->worker.address_bytes;
-    info->use_rdma = (uint8_t)options->use_rdma;
+    transport->has_ucx_rma = options->use_rdma == OSC_ALWAYS ||
+                             (options->use_rdma == OSC_AUTO && resources->rdma_hardware);
+    info->host = presence->host;
+    info->pid_space = presence->has_pidfd ? presence->pid_space : 0;
+    info->net_space = presence->net_space;
+    info->insists_on_rdma = options->use_rdma == OSC_ALWAYS;
     info->has_ucx_rma = transport->has_ucx_rma;
+    info->has_shared_memory = resources->shared_memory;
+    info->has_network = resources->tcp || resources->rdma_hardware || resources->cards > 0;
     return status;
 }
 
-static inline osc_status osc__transport_read_infos(osc__transport *transport,
-                                                   const osc__peer_info *infos, osc__cause *cause)
+static inline void osc__transport_read_census(osc__transport *transport, osc__census *census)
 {
-    const uint64_t host = infos[transport->rank].presence.host;
-    const osc__envelope envelope = {infos[0].key, (uint32_t)transport->rank, 0};
-    size_t longest = 0;
+    const uint32_t *hosts = osc__census_hosts(census);
+    const osc__envelope envelope = {census->key, (uint32_t)transport->rank, 0};
 
     transport->key = envelope.key;
     transport->envelope = envelope;
-    transport->job_has_ucx_rma = true;
     for (int rank = 0; rank < transport->size; rank++) {
-        const osc__peer_info *info = &infos[rank];
-
-        if ((info->use_rdma == OSC_ALWAYS) != (infos[0].use_rdma == OSC_ALWAYS))
-            return OSC__FAIL(cause, OSC_ERR_ARG,
-                             "rank %d and rank 0 disagree on use_rdma (OSC_USE_RDMA): set it to "
-                             "always on every rank or on none",
-                             rank);
-        if (info->worker_bytes > OSC__MOST_WORKER_BYTES)
-            return OSC__FAIL(cause, OSC_ERR_LIMIT,
-                             "rank %d's UCX address has over %d bytes: name fewer devices in "
-                             "UCX_NET_DEVICES",
-                             rank, OSC__MOST_WORKER_BYTES);
-        transport->job_has_ucx_rma &= info->has_ucx_rma != 0;
-        transport->presences[rank] = info->presence;
+        transport->peers[rank].host = (int)hosts[rank];
         transport->peers[rank].neighbour_index =
-            info->presence.host == host ? transport->neighbours++ : -1;
-        longest = osc__max(longest, info->worker_bytes);
+            hosts[rank] == hosts[transport->rank] ? transport->neighbours++ : -1;
     }
-    transport->address_stride =
-        sizeof(osc__address) + osc__round_up(longest, 8) + OSC__MAILBOX_KEY_BYTES;
+    transport->job_has_ucx_rma = census->all_have_ucx_rma;
     transport->ucx_carries_data =
         transport->job_has_ucx_rma || transport->neighbours < transport->size;
-    osc__liveness_settle(&transport->liveness, transport->presences);
-    return OSC_OK;
+    /* A doorbell, like UCX's own, is heard only within its network namespace. Amazon's srd raises
+     * no events, though UCX lets it be armed. */
+    transport->may_miss_wakeups = (census->splits_network && transport->resources.shared_memory) ||
+                                  strstr(transport->resources.names, "srd/") != NULL;
 }
 
 static inline osc_status osc__transport_open_mailbox(osc__transport *transport, osc__cause *cause)
@@ -130,42 +103,97 @@ static inline osc_status osc__transport_open_mailbox(osc__transport *transport, 
     return status;
 }
 
-static inline osc_status osc__transport_exchange_addresses(osc__transport *transport,
-                                                           osc__launcher *launcher,
-                                                           osc__cause *cause)
+/* Opens what the census says that the other ranks need of this one. */
+static inline osc_status osc__transport_open_locally(osc__transport *transport, osc__census *census,
+                                                     osc__cause *cause)
+{
+    const osc__resources *resources = &transport->resources;
+
+    osc__transport_read_census(transport, census);
+    transport->worker.ranks = transport->size;
+    transport->worker.neighbours = transport->neighbours;
+    transport->worker.silence_limit = transport->liveness.silence;
+    const osc__sigset signals = osc__block_signals();
+    osc_status status = osc__worker_open(&transport->worker, resources, transport->has_ucx_rma,
+                                         osc__on_active_message, transport, cause);
+    osc__restore_signals(&signals);
+    if (census->splits_pids && transport->neighbours > 1)
+        osc__liveness_show_token(&transport->liveness);
+    if (status == OSC_OK && !census->has_one_pid_space && transport->size > 1)
+        status = osc__liveness_listen(&transport->liveness, resources->tcp_devices,
+                                      resources->cards > 0, cause);
+    return status == OSC_OK ? osc__transport_open_mailbox(transport, cause) : status;
+}
+
+/* `status` says how this rank has fared so far, and the result how all have. */
+static inline osc_status osc__transport_publish_address(osc__transport *transport,
+                                                        osc_status status, osc__cause *cause)
 {
     const osc__worker *worker = &transport->worker;
     const osc__region *mailbox = &transport->mailbox;
-    const osc_status opened = osc__transport_open_mailbox(transport, cause);
+    uint32_t bytes = (uint32_t)osc__round_up(worker->address_bytes + mailbox->key_bytes, 8);
     struct { /* on the stack, since a rank without it could not tell the others so */
         osc__address head;
-        char rest[(size_t)OSC__MOST_WORKER_BYTES + OSC__MAILBOX_KEY_BYTES];
+        char rest[OSC__MOST_ADDRESS_BYTES];
     } address;
 
-    memset(&address, 0, transport->address_stride);
-    address.head.worker_bytes = worker->address_bytes;
+    if (status == OSC_OK && bytes > sizeof address.rest)
+        status = OSC__FAIL(cause, OSC_ERR_LIMIT,
+                           "the UCX address has over %zu bytes: name fewer devices in "
+                           "UCX_NET_DEVICES",
+                           sizeof address.rest);
+    status = osc__agree_on_largest(transport->directory.launcher, status, &bytes, cause);
+    if (status != OSC_OK)
+        return status;
+    transport->directory.stride = sizeof address.head + bytes;
+    memset(&address, 0, transport->directory.stride);
+    address.head.presence = transport->liveness.mine;
+    address.head.mailbox = (uintptr_t)mailbox->base;
+    address.head.worker_bytes = (uint32_t)worker->address_bytes;
+    address.head.has_shared_memory = transport->resources.shared_memory;
     memcpy(address.rest, worker->address, worker->address_bytes);
-    if (mailbox->base != NULL && mailbox->key_bytes <= OSC__MAILBOX_KEY_BYTES) {
-        address.head.mailbox = (uintptr_t)mailbox->base;
+    if (mailbox->base != NULL)
         memcpy(address.rest + worker->address_bytes, mailbox->key, mailbox->key_bytes);
-    }
-    return osc__gather_records(launcher, opened, &address, transport->address_stride,
-                               &transport->addresses, cause);
+    transport->presences[transport->rank] = address.head.presence;
+    transport->addresses = &transport->directory;
+    return osc__peer_directory_publish(&transport->directory, &address.head, cause);
 }
 
-/* Connects to the next rank, which every barrier does anyway. So a UCX_TLS that cannot join the job
- * fails now, and each rank has a watcher. Watching a neighbour costs next to nothing. */
+static inline void osc__reserve_descriptors(osc__transport *transport)
+{
+    while (transport->size > 1 && transport->spare_count < OSC__SPARE_DESCRIPTORS) {
+        const int spare = eventfd(0, EFD_CLOEXEC);
+
+        if (spare < 0)
+            return;
+        transport->spare_descriptors[transport->spare_count++] = spare;
+    }
+}
+
+/* Connects to the next rank, so that a UCX_TLS that cannot join the job fails now, and each rank
+ * has a watcher. On a small host it watches every neighbour. */
 static inline osc_status osc__transport_reach_out(osc__transport *transport, osc__cause *cause)
 {
     osc__peer *next = &transport->peers[(transport->rank + 1) % transport->size];
 
-    for (int rank = 0; rank < transport->size; rank++)
-        if (transport->peers[rank].neighbour_index >= 0)
-            osc__peer_watch(&transport->peers[rank]);
-    if (transport->size == 1 || osc__peer_connect(next))
+    for (int rank = 0; rank < transport->size; rank++) {
+        osc__peer *peer = &transport->peers[rank];
+
+        if (peer != next && (peer->neighbour_index < 0 || transport->neighbours > OSC__MOST_PIDFDS))
+            continue;
+        const osc_status status = osc__peer_look_up(peer, cause);
+        if (status != OSC_OK)
+            return status;
+        osc__peer_watch(peer);
+    }
+    if (transport->size == 1 || osc__peer_connect(next)) {
+        osc__reserve_descriptors(transport);
         return OSC_OK;
-    if (osc__peer_turns_out_dead(next))
+    }
+    if (next->link_fault != OSC__FAULT_HERE)
         return OSC__FAIL(cause, OSC_ERR_PEER_FAILED, "rank %d has died", next->rank);
+    if (osc__own_lack() != NULL)
+        return OSC__FAIL(cause, OSC_ERR_LIMIT, "rank %d %s", next->rank, next->failure_reason);
     const bool is_neighbour = next->neighbour_index >= 0;
     return OSC__FAIL(cause, OSC_ERR_TRANSPORT,
                      "none of UCX's transports here (%.200s) reaches rank %d: add tcp%s to "
@@ -176,31 +204,32 @@ static inline osc_status osc__transport_reach_out(osc__transport *transport, osc
 
 /* `transport` starts zeroed, and is closed by the caller even if this fails. A failure on one rank
  * becomes a failure on all. */
-static inline osc_status osc__transport_open(osc__transport *transport, osc__launcher *launcher,
-                                             const osc__transport_options *options,
-                                             osc__cause *cause)
+OSC__COLD osc_status osc__transport_open(osc__transport *transport, osc__launcher *launcher,
+                                         const osc__transport_options *options, osc__cause *cause)
 {
+    osc__census *census = (osc__census *)calloc(1, osc__census_bytes(launcher->size));
     osc__peer_info info;
-    char *infos = NULL;
 
     transport->rank = launcher->rank;
     transport->size = launcher->size;
     transport->receiver = options->receiver;
+    transport->on_doubt = options->on_doubt;
+    transport->directory.launcher = launcher;
     osc__list_init(&transport->backlogged);
     osc__pool_init(&transport->small_descs, sizeof(osc__send_desc) + OSC__SMALL_DESC, 1024);
     osc__pool_init(&transport->large_descs, sizeof(osc__send_desc) + OSC__LARGE_DESC, 32);
     memset(&info, 0, sizeof info);
-    osc_status status = osc__transport_open_locally(transport, options, &info, cause);
-    status = osc__gather_records(launcher, status, &info, sizeof info, &infos, cause);
-    if (status == OSC_OK)
-        status = osc__transport_read_infos(transport, (const osc__peer_info *)(void *)infos, cause);
-    free(infos);
-    if (status == OSC_OK)
-        status = osc__transport_exchange_addresses(transport, launcher, cause);
-    return status;
+    osc_status own = osc__transport_look_round(transport, options, &info, cause);
+    if (census == NULL)
+        own = OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for %d peers", launcher->size);
+    osc_status status = osc__census_take(census, launcher, &info, &own, cause);
+    if (status == OSC_OK && census != NULL && census->is_taken)
+        own = osc__transport_open_locally(transport, census, cause);
+    free(census);
+    return status == OSC_OK ? osc__transport_publish_address(transport, own, cause) : status;
 }
 
-static inline void osc__transport_close(osc__transport *transport)
+OSC__COLD void osc__transport_close(osc__transport *transport)
 {
     const int peers = transport->peers != NULL ? transport->size : 0;
 
@@ -218,12 +247,13 @@ static inline void osc__transport_close(osc__transport *transport)
         osc__send_descs_free(&transport->peers[rank].early_envelopes);
         osc__send_descs_free(&transport->peers[rank].backlog);
         osc__send_descs_free(&transport->peers[rank].in_flight);
+        osc__peer_directory_forget(&transport->directory, transport->peers[rank].address);
     }
-    if (transport->liveness_is_open)
-        osc__liveness_close(&transport->liveness);
+    osc__liveness_close(&transport->liveness);
+    osc__release_spare_descriptors(transport);
     osc__pool_close(&transport->small_descs);
     osc__pool_close(&transport->large_descs);
-    free(transport->addresses);
+    free(transport->directory.table);
     free(transport->presences);
     free(transport->writers);
     free(transport->peers);

@@ -9,6 +9,7 @@
 
 #include "osc/base/list.h"
 #include "osc/base/pool.h"
+#include "transports/directory.h"
 #include "transports/doorbell.h"
 #include "transports/liveness/liveness.h"
 #include "transports/mailbox.h"
@@ -26,20 +27,32 @@ typedef struct osc__envelope {
 /* The failure reason of a peer that is simply gone: the signs do not say which it was. */
 #define OSC__PEER_GONE "has died, has exited without osc_finalize, or cannot be reached"
 
+/* Why a peer that may be alive was given up. */
+typedef enum osc__link_fault {
+    OSC__NO_LINK_FAULT,
+    OSC__FAULT_HERE, /* this rank lacks something, and leaves the job */
+    OSC__FAULT_THERE /* UCX has lost the link, and nothing is amiss here */
+} osc__link_fault;
+
 typedef struct osc__peer {
     osc__transport *transport;
     int rank;
     bool broken; /* nothing more is sent; a poll will declare it dead */
     bool dead;   /* all that it sent has been delivered. May be read without the user's lock. */
     bool is_disconnected; /* one of its messages was lost here, so no later one is delivered */
+    uint8_t link_fault;
+    uint8_t announced; /* the kinds of news of it that have been passed on, a bit for each */
     double died_at;
     double spared_until; /* a disconnected peer is not hung up on before it can have been told */
     const char *failure_reason; /* completes "rank 3 ..." */
 
-    ucp_ep_h endpoint;   /* made on first use */
-    int neighbour_index; /* among the ranks of this host, or -1 */
-    bool may_have_ring;  /* in either direction; the two ranks agree on it once connected */
-    bool refuses_cma;    /* the kernel has refused one */
+    osc__address *address; /* fetched on first use */
+    ucp_ep_h endpoint;     /* made on first use */
+    int host;              /* the lowest rank there */
+    int neighbour_index;   /* among the ranks of this host, or -1 */
+    bool was_opened;       /* or that was tried. May be read without the user's lock. */
+    bool may_have_ring;    /* in either direction; the two ranks agree on it once connected */
+    bool refuses_cma;      /* the kernel has refused one */
     osc__remote_region mailbox;
     osc__ring_end writer, reader;
     uint32_t envelopes_sent, envelopes_received;
@@ -56,19 +69,24 @@ typedef struct osc__receiver {
     void *context;
 } osc__receiver;
 
+enum { OSC__SPARE_DESCRIPTORS = 8 };
+
 struct osc__transport {
     int rank, size;
     osc__peer *peers;
     osc__receiver receiver;
+    void (*on_doubt)(osc__peer *peer); /* has it answer a message, for osc__liveness_lift_doubt */
     uint64_t key;
     osc__resources resources;
     bool has_ucx_rma;     /* the worker has UCX's put, get and atomics */
     bool job_has_ucx_rma; /* and so has every other, so the job may use them */
     osc__worker worker;
 
-    osc__presence *presences; /* of every rank */
-    char *addresses;          /* of every rank, `address_stride` apart */
-    size_t address_stride;
+    osc__peer_directory directory;
+    osc__presence *presences;                      /* by rank, once the peer has its address */
+    const void *addresses;                         /* not NULL once the job has started */
+    int spare_descriptors[OSC__SPARE_DESCRIPTORS]; /* for UCX, when the program has all the rest */
+    int spare_count;
 
     osc__region mailbox;
     osc__doorbell doorbell;
@@ -88,7 +106,7 @@ struct osc__transport {
     bool any_held_back; /* envelopes, until UCX's handler has returned */
     unsigned polls;
     osc__liveness liveness;
-    bool liveness_is_open;
+    bool may_miss_wakeups; /* some senders cannot end a sleep */
     double next_liveness_check;
     bool is_aborting; /* the process is to exit with `abort_status` */
     uint8_t abort_status;
@@ -105,10 +123,10 @@ static inline osc__mailbox *osc__peer_mailbox(const osc__peer *peer)
     return (osc__mailbox *)(void *)OSC__ACQUIRE(peer->mailbox.mapping);
 }
 
-/* Equal for ranks that can share memory. It is known for every rank, connected or not. */
+/* The lowest rank of those with which the peer can share memory. It needs no link. */
 static inline uint64_t osc__peer_host(const osc__peer *peer)
 {
-    return peer->transport->presences[peer->rank].host;
+    return (uint64_t)peer->host;
 }
 
 static inline bool osc__peer_is_dead(const osc__peer *peer)
@@ -124,13 +142,49 @@ static inline void osc__peer_break(osc__peer *peer, const char *failure_reason)
     peer->failure_reason = failure_reason;
 }
 
-/* From now on the peer's death will be noticed. */
-static inline void osc__peer_watch(osc__peer *peer)
+/* `lack` completes "rank 3 ...", and names the limit that this rank has met. */
+static inline void osc__peer_break_for_lack(osc__peer *peer, const char *lack)
+{
+    if (!peer->broken)
+        peer->link_fault = OSC__FAULT_HERE;
+    osc__peer_break(peer, lack);
+}
+
+#define OSC__CUT_OFF "was cut off, because this rank "
+
+OSC__COLD osc_status osc__peer_look_up(osc__peer *peer, osc__cause *cause)
 {
     osc__transport *transport = peer->transport;
+    const osc_status status =
+        osc__peer_directory_look_up(&transport->directory, peer->rank, &peer->address, cause);
 
+    if (status == OSC_OK)
+        transport->presences[peer->rank] = peer->address->presence;
+    else
+        osc__peer_break_for_lack(peer, status == OSC_ERR_NO_MEMORY ? OSC__CUT_OFF
+                                           "had no memory left for its address"
+                                                                   : OSC__CUT_OFF
+                                           "could not get its address from the launcher");
+    return status;
+}
+
+/* From now on the peer's death will be noticed. A caller that waits for it repeats this. */
+OSC__ONE_COPY void osc__peer_watch(osc__peer *peer)
+{
+    osc__transport *transport = peer->transport;
+    osc__cause ignored;
+
+    if (OSC__UNLIKELY(peer->address == NULL) &&
+        (peer->broken || osc__peer_look_up(peer, &ignored) != OSC_OK))
+        return;
     if (peer->rank != transport->rank)
-        osc__liveness_watch(&transport->liveness, peer->rank, &transport->presences[peer->rank]);
+        osc__liveness_watch(&transport->liveness, peer->rank, &peer->address->presence);
+}
+
+/* Whether each rank watches every other from the start, so that deaths need no announcing. */
+static inline bool osc__all_watch_all(const osc__transport *transport)
+{
+    return transport->neighbours == transport->size && transport->size <= OSC__MOST_PIDFDS;
 }
 
 /* True once every message for the peer has left this process. */

@@ -56,6 +56,9 @@ static bool went_to_plan(const test_command *job, const job_plan *plan)
 {
     const int deaths = shared()->is_exhausted ? 0 : plan->deaths;
 
+    if (plan->status != 0)
+        return shared()->passes == 0 &&
+               (plan->status < 0 ? job->status != 0 : job->status == plan->status);
     return shared()->passes == plan->ranks - deaths &&
            (deaths == 0 ? job->status == 0
                         : plan->launcher != NULL ||
@@ -80,6 +83,12 @@ static void run_variant(const char *test, const job_plan *plan, int variant)
     test_command_finish(&job);
     if (!went_to_plan(&job, plan))
         FAIL("the job ended with status %d:\n%s", job.status, job.output);
+    ASSERT_CONTAINS(either(plan->says, either(plan->shows, "")), job.output);
+    if (plan->shows != NULL) {
+        const char *line = strstr(job.output, plan->shows);
+
+        printf("%.*s\n", (int)strcspn(line, "\n"), line);
+    }
 }
 
 bool job_is_possible(const char *needs)
@@ -93,9 +102,12 @@ bool job_is_possible(const char *needs)
     return probe.status == 0;
 }
 
+static pid_t rank_process; /* and not a child that it has forked */
+
 static void count_pass(void)
 {
-    __atomic_fetch_add(&shared()->passes, 1, __ATOMIC_SEQ_CST);
+    if (getpid() == rank_process)
+        __atomic_fetch_add(&shared()->passes, 1, __ATOMIC_SEQ_CST);
 }
 
 bool job_is_running(void)
@@ -103,6 +115,7 @@ bool job_is_running(void)
     if (getenv("JOB_VARIANT") == NULL)
         return false;
     (void)shared();
+    rank_process = getpid();
     ASSERT_EQ(0, atexit(count_pass)); /* which a failed assertion skips */
     return true;
 }
@@ -159,6 +172,13 @@ void job_die(void)
     shared()->death = test_now();
     for (;;)
         (void)raise(SIGKILL);
+}
+
+void job_vanish(void)
+{
+    count_pass();
+    shared()->death = test_now();
+    _exit(0);
 }
 
 void job_die_in(double seconds)

@@ -12,7 +12,10 @@
 
 typedef struct job_plan {
     int ranks;
-    int deaths;           /* by SIGKILL; every other rank must exit with status 0 */
+    int deaths; /* by SIGKILL; every other rank must exit with status 0 */
+    int status; /* if not 0, no rank exits by itself, and the job ends so; -1: in any failure */
+    const char *says;     /* text that the job must print */
+    const char *shows;    /* likewise, and the rest of that line is printed */
     int variants;         /* so many jobs in turn, which job_variant tells apart; 0 means 1 */
     int first_variant;    /* the number of the first */
     bool until_exhausted; /* in place of `variants`: until a rank calls job_exhaust */
@@ -51,8 +54,9 @@ void job_exhaust(void); /* ends the series, and the plan's deaths do not apply t
 void job_meet(osc_team *world, int point, int count);
 
 __attribute__((noreturn)) void job_die(void);
-void job_die_in(double seconds); /* and carry on until then */
-void job_kill(int rank);         /* once it has stopped */
+__attribute__((noreturn)) void job_vanish(void); /* by _exit(0), and counts as having passed */
+void job_die_in(double seconds);                 /* and carry on until then */
+void job_kill(int rank);                         /* once it has stopped */
 double job_seconds_since_death(void);
 
 void job_stop(void); /* returns when another rank resumes this one */

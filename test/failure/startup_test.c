@@ -62,6 +62,16 @@ TEST transports_must_exist_and_reach_the_peers(void)
     expect_refusal(OSC_ERR_TRANSPORT, "UCX_TLS");
 }
 
+/* Each rank reaches the next, but rank 0 does not reach rank 2. */
+TEST transports_must_join_every_pair(void)
+{
+    const char *const transports[] = {"sm,self", "sm,tcp,self", "tcp,self", "sm,tcp,self"};
+
+    IN_JOB(.ranks = OSC__LENGTH(transports));
+    ASSERT_EQ(0, setenv("UCX_TLS", transports[job_rank()], 1));
+    expect_refusal(OSC_ERR_TRANSPORT, "no transport of rank 0 reaches rank 2");
+}
+
 /* Says what another build of osc would say first. */
 static void speak_another_dialect(int difference)
 {
@@ -215,6 +225,7 @@ SUITE(startup)
     RUN_TEST(a_bad_variable_on_one_rank_is_named_on_all);
     RUN_TEST(ranks_must_agree_on_rdma);
     RUN_TEST(transports_must_exist_and_reach_the_peers);
+    RUN_TEST(transports_must_join_every_pair);
     RUN_TEST(another_build_is_refused_by_name);
     RUN_TEST(a_rank_that_never_comes_is_a_timeout);
     RUN_TEST(a_death_at_any_point_is_reported);

@@ -21,6 +21,10 @@ static void forget_launchers(void)
                                         "PMI_RANK",
                                         "PMI_SIZE",
                                         "PMI_PORT",
+                                        "PALS_RANKID",
+                                        "PMI_CONTROL_PORT",
+                                        "FLUX_JOB_SIZE",
+                                        OSC__OWNER_VARIABLE,
                                         "PMIX_NAMESPACE",
                                         "SLURM_STEP_NUM_TASKS",
                                         "OMPI_COMM_WORLD_SIZE"};
@@ -92,6 +96,9 @@ TEST a_launcher_out_of_reach_is_an_error_with_its_fix(void)
     static const char *const cases[][3] = {{"PMI_PORT", "localhost:1", "-pmi-port"},
                                            {"SLURM_STEP_NUM_TASKS", "4", "--mpi=pmi2"},
                                            {"OMPI_COMM_WORLD_SIZE", "2", "mpirun"},
+                                           {"PALS_RANKID", "0", "--pmi=pmix"},
+                                           {"PMI_CONTROL_PORT", "7,8", "--pmi=pmix"},
+                                           {"FLUX_JOB_SIZE", "2", "pmi=simple"},
                                            {"PMI_SIZE", "2", "PMI_FD"},
                                            {"PMI_FD", "999", "wrapper"}};
 

@@ -15,12 +15,13 @@
 static inline osc__presence open_liveness(osc__liveness *liveness, int size, const char *devices,
                                           double silence)
 {
-    osc__presence mine;
     osc__cause cause;
 
-    if (osc__liveness_open(liveness, size, devices, false, silence, &mine, &cause) != OSC_OK)
+    if (osc__liveness_open(liveness, size, silence, &cause) != OSC_OK ||
+        osc__liveness_listen(liveness, devices, false, &cause) != OSC_OK)
         FAIL("%s", cause.text);
-    return mine;
+    osc__liveness_show_token(liveness);
+    return liveness->mine;
 }
 
 /* The child opens its liveness and then does nothing at all. */
@@ -47,11 +48,18 @@ static inline osc__presence start_peer(int size, const char *devices)
     return presence;
 }
 
-/* As a peer in another pid namespace describes itself, so that only a heartbeat can watch it. */
-static inline osc__presence out_of_sight(osc__presence presence)
+/* As a neighbour in another pid namespace describes itself, so that its token is watched. */
+static inline osc__presence in_a_container(osc__presence presence)
 {
     presence.pid_space++;
     return presence;
+}
+
+/* As a peer on another host does, so that only a heartbeat can watch it. */
+static inline osc__presence out_of_sight(osc__presence presence)
+{
+    presence.host++;
+    return in_a_container(presence);
 }
 
 static inline void end_peer(const osc__presence *peer)
@@ -76,6 +84,18 @@ static inline int death_within(osc__liveness *liveness, double seconds)
     while (dead < 0 && has_news(liveness, end - test_now()))
         dead = osc__liveness_next_death(liveness);
     return dead;
+}
+
+/* As a rank that waits for `rank` does. */
+static inline bool dies_while_awaited(osc__liveness *liveness, int rank, const osc__presence *peer)
+{
+    const double end = test_now() + PATIENCE;
+
+    while (!osc__watch_is_over(&liveness->watches[rank]) && test_now() < end) {
+        osc__liveness_watch(liveness, rank, peer);
+        (void)death_within(liveness, 0.05);
+    }
+    return osc__watch_is_over(&liveness->watches[rank]);
 }
 
 #endif

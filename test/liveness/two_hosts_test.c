@@ -7,7 +7,7 @@
 
 enum { RANKS = 24 };
 #define SILENCE 1.0
-#define WELL_PAST_SILENCE 2.6 /* keepalive needs two whole seconds */
+#define WELL_PAST_SILENCE 3.3 /* keepalive needs two seconds more */
 #define NO_NAMESPACES "network namespaces, or iproute2's veth links, are not allowed here"
 
 static int home, near_host, far_host; /* network namespaces */
@@ -96,6 +96,18 @@ TEST a_stopped_peer_outlasts_the_limit_but_a_cut_link_does_not(void)
     finish();
 }
 
+/* It begins just before a probe is due, when the last answer is oldest. */
+TEST an_outage_just_within_the_limit_is_no_death(void)
+{
+    if (!start(NEAR_V4, FAR_V4, 2 * SILENCE))
+        SKIP(NO_NAMESPACES);
+    osc__liveness_watch(&liveness, 1, &peer);
+    ASSERT_EQ(-1, death_within(&liveness, 0.8));
+    ASSERT(try_on(far_host, "ip addr flush dev eth0; sleep 1.4; " FAR_V4));
+    ASSERT_EQ(-1, death_within(&liveness, 2.2));
+    finish();
+}
+
 TEST a_link_cut_at_either_end_before_the_dial_is_noticed(void)
 {
     for (int near_end = 0; near_end < 2; near_end++) {
@@ -118,6 +130,8 @@ TEST without_a_limit_only_the_process_can_die(void)
     osc__liveness_watch(&liveness, 1, &peer);
     ASSERT_EQ(-1, death_within(&liveness, 1.2));
     ASSERT(try_on(near_host, "ip link set eth0 up"));
+    while (!osc__liveness_is_alive(&liveness, 1))
+        ASSERT_EQ(-1, death_within(&liveness, 0.1));
     ASSERT_EQ(0, kill(peer.pid, SIGKILL));
     ASSERT_EQ(1, death_within(&liveness, PATIENCE));
     finish();
@@ -190,6 +204,7 @@ TEST only_the_given_devices_are_listened_on(void)
 SUITE(two_hosts)
 {
     RUN_TEST(a_stopped_peer_outlasts_the_limit_but_a_cut_link_does_not);
+    RUN_TEST(an_outage_just_within_the_limit_is_no_death);
     RUN_TEST(a_link_cut_at_either_end_before_the_dial_is_noticed);
     RUN_TEST(without_a_limit_only_the_process_can_die);
     RUN_TEST(a_routed_peer_that_has_answered_can_fall_silent);

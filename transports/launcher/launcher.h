@@ -4,6 +4,7 @@
 #define OSC_TRANSPORTS_LAUNCHER_LAUNCHER_H
 
 #include "osc/base/options.h"
+#include "transports/launcher/ownership.h"
 #include "transports/launcher/pmi1.h"
 #include "transports/launcher/pmix.h"
 
@@ -19,7 +20,7 @@ typedef struct osc__launcher {
     const char *name; /* for people */
     osc__launcher_kind kind;
     double timeout;
-    unsigned rounds;  /* allgathers begun */
+    unsigned rounds;  /* exchanges begun */
     bool out_of_step; /* one failed, so a late answer to it could pass for the next one's */
     union {
         osc_bootstrap custom;
@@ -30,6 +31,16 @@ typedef struct osc__launcher {
 
 /* The launcher answers a greeting by itself, so only a broken one takes this many seconds. */
 enum { OSC__LAUNCHER_GREETING_LIMIT = 60 };
+
+/* Up to so many ranks, each reads all that the others publish. */
+enum { OSC__MOST_EAGER_RANKS = 16 };
+
+/* Whether ranks fetch only what they need, some of it after the start. The program's own bootstrap
+ * cannot be asked then. */
+static inline bool osc__launcher_is_lazy(const osc__launcher *launcher)
+{
+    return launcher->size > OSC__MOST_EAGER_RANKS && launcher->kind != OSC__LAUNCHER_CUSTOM;
+}
 
 static inline bool osc__launcher_has_variable(const char *name)
 {
@@ -76,6 +87,10 @@ static inline osc_status osc__launcher_open_pmi1(osc__launcher *launcher, int fd
                          "them as the launcher set them",
                          osc__pmi1_text_of(getenv("PMI_RANK")).start,
                          osc__pmi1_text_of(getenv("PMI_SIZE")).start);
+    if (size > OSC__MOST_EAGER_RANKS && osc__pmi1_is_in_use(fd))
+        return OSC__FAIL(cause, OSC_ERR_BOOTSTRAP,
+                         "an earlier osc_init still needs the launcher's socket: finalize that job "
+                         "first, or give this one an osc_bootstrap");
     const osc_status status =
         osc__pmi1_open(&launcher->via.pmi1, fd, rank, size, OSC__LAUNCHER_GREETING_LIMIT, cause);
     if (status != OSC_OK)
@@ -97,6 +112,10 @@ static inline osc_status osc__launcher_open_pmix(osc__launcher *launcher, osc__c
                                pmix->size);
 }
 
+#define OSC__ADVICE_FOR_PALS                                                                       \
+    "osc does not speak Cray's PMI. Use mpiexec --pmi=pmix, or flux run -o pmi=simple; in an MPI " \
+    "program, give osc_init an osc_bootstrap"
+
 /* With nobody to talk to, running as one rank is right only if no launcher has left its mark.
  * SLURM_NTASKS is no such mark: a plain batch script has it. */
 static inline osc_status osc__launcher_check_alone(osc__cause *cause)
@@ -112,6 +131,9 @@ static inline osc_status osc__launcher_check_alone(osc__cause *cause)
         {"PMI_PORT", false, "start mpiexec without -pmi-port"},
         {"SLURM_STEP_NUM_TASKS", true, "use srun --mpi=pmi2 or srun --mpi=pmix"},
         {"OMPI_COMM_WORLD_SIZE", true, "use the mpirun of Open MPI 4 or later, or oscrun"},
+        {"PALS_RANKID", false, OSC__ADVICE_FOR_PALS},
+        {"PMI_CONTROL_PORT", false, OSC__ADVICE_FOR_PALS},
+        {"FLUX_JOB_SIZE", true, "use flux run -o pmi=simple"},
         {"PMI_SIZE", true, "use a launcher that sets PMI_FD or PMIX_NAMESPACE"},
     };
 
@@ -129,18 +151,21 @@ static inline osc_status osc__launcher_check_alone(osc__cause *cause)
 
 /* `custom` may be NULL. `timeout` is the seconds that each allgather may take, or 0 for no limit;
  * it cannot interrupt the program's own allgather. After a failure, closing is harmless. */
-static inline osc_status osc__launcher_open(osc__launcher *launcher, const osc_bootstrap *custom,
-                                            double timeout, osc__cause *cause)
+OSC__COLD osc_status osc__launcher_open(osc__launcher *launcher, const osc_bootstrap *custom,
+                                        double timeout, osc__cause *cause)
 {
     memset(launcher, 0, sizeof *launcher);
     launcher->timeout = timeout;
     osc__launcher_adopt(launcher, OSC__LAUNCHER_NONE, "none", 0, 1);
+
+    const int fd = osc__launcher_variable("PMI_FD");
+    const bool has_socket = fd >= 0 && osc__pmi1_is_launcher_socket(fd);
+    const bool is_rank = osc__claim_rank(has_socket ? fd : -1);
     if (custom != NULL)
         return osc__launcher_open_custom(launcher, custom, cause);
-
-    /* Nested launchers leave both kinds of variable, but only the inner one's socket. */
-    const int fd = osc__launcher_variable("PMI_FD");
-    if (fd >= 0 && osc__pmi1_is_launcher_socket(fd))
+    if (!is_rank)
+        return OSC_OK;
+    if (has_socket) /* nested launchers leave both kinds of variable, but only the inner's socket */
         return osc__launcher_open_pmi1(launcher, fd, cause);
     if (osc__launcher_has_variable("PMIX_NAMESPACE"))
         return osc__launcher_open_pmix(launcher, cause);
@@ -159,32 +184,63 @@ static inline osc_status osc__launcher_gather_custom(const osc_bootstrap *custom
                      osc_status_string(status));
 }
 
-/* Both kinds of PMI are a key-value store with a barrier. */
-static inline osc_status osc__launcher_gather_stored(osc__launcher *launcher, const void *mine,
-                                                     uint8_t *all, size_t bytes, osc__cause *cause)
+/* Both kinds of PMI are a key-value store with a barrier. This is one round: every rank puts its
+ * bytes, if any, and waits for the others. */
+OSC__COLD osc_status osc__launcher_publish(osc__launcher *launcher, const void *mine, size_t bytes,
+                                           osc__cause *cause)
 {
     const osc__step_limit limit = osc__step_limit_of(launcher->timeout);
     const unsigned round = launcher->rounds++;
-    const bool pmi1 = launcher->kind == OSC__LAUNCHER_PMI1;
-    osc_status status =
-        pmi1 ? osc__pmi1_publish(&launcher->via.pmi1, round, mine, bytes, limit, cause)
-             : osc__pmix_publish(&launcher->via.pmix, round, mine, bytes, limit, cause);
+
+    return launcher->kind == OSC__LAUNCHER_PMI1
+               ? osc__pmi1_publish(&launcher->via.pmi1, round, mine, bytes, limit, cause)
+               : osc__pmix_publish(&launcher->via.pmix, round, mine, bytes, limit, cause);
+}
+
+/* Reads what `rank` published in `round`. No other rank is needed. */
+OSC__COLD osc_status osc__launcher_fetch(osc__launcher *launcher, unsigned round, int rank,
+                                         void *theirs, size_t bytes, osc__cause *cause)
+{
+    if (launcher->kind == OSC__LAUNCHER_PMIX) {
+        osc__pmix_name_round(&launcher->via.pmix, round);
+        return osc__pmix_get(&launcher->via.pmix, rank, theirs, bytes, cause);
+    }
+    launcher->via.pmi1.limit = osc__step_limit_of(
+        launcher->timeout > 0 ? launcher->timeout + OSC__LAUNCHER_GREETING_LIMIT : 0);
+    return osc__pmi1_get(&launcher->via.pmi1, round, rank, (uint8_t *)theirs, bytes, cause);
+}
+
+static inline osc_status osc__launcher_gather_stored(osc__launcher *launcher, const void *mine,
+                                                     uint8_t *all, size_t bytes, osc__cause *cause)
+{
+    osc_status status = osc__launcher_publish(launcher, mine, bytes, cause);
 
     for (int rank = 0; rank < launcher->size && status == OSC_OK && all != NULL && bytes > 0;
-         rank++) {
-        uint8_t *theirs = all + (size_t)rank * bytes;
-
+         rank++)
         if (rank != launcher->rank)
-            status = pmi1 ? osc__pmi1_get(&launcher->via.pmi1, round, rank, theirs, bytes, cause)
-                          : osc__pmix_get(&launcher->via.pmix, rank, theirs, bytes, cause);
-    }
+            status = osc__launcher_fetch(launcher, launcher->rounds - 1, rank,
+                                         all + (size_t)rank * bytes, bytes, cause);
+    return status;
+}
+
+/* Collective, and only for a lazy launcher. */
+OSC__COLD osc_status osc__launcher_broadcast(osc__launcher *launcher, int root, void *data,
+                                             size_t bytes, osc__cause *cause)
+{
+    const bool is_root = launcher->rank == root;
+    osc_status status = osc__launcher_publish(launcher, data, is_root ? bytes : 0, cause);
+
+    if (status == OSC_OK && !is_root)
+        status = osc__launcher_fetch(launcher, launcher->rounds - 1, root, data, bytes, cause);
+    launcher->out_of_step = status != OSC_OK;
     return status;
 }
 
 /* Collective. `all` receives `bytes_each` from every rank, in rank order. A rank that has no
- * memory for that gives NULL, and is still heard, except through the program's own bootstrap. */
-static inline osc_status osc__launcher_allgather(osc__launcher *launcher, const void *mine,
-                                                 void *all, size_t bytes_each, osc__cause *cause)
+ * memory or no use for that gives NULL, and is still heard, except through the program's own
+ * bootstrap. */
+OSC__COLD osc_status osc__launcher_allgather(osc__launcher *launcher, const void *mine, void *all,
+                                             size_t bytes_each, osc__cause *cause)
 {
     osc_status status = OSC_OK;
 

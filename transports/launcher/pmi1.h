@@ -9,6 +9,7 @@
 #include "transports/launcher/pmi1_text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/socket.h>
 
 enum {
@@ -213,7 +214,17 @@ static inline osc_status osc__pmi1_open(osc__pmi1 *pmi, int fd, int rank, int si
         status = osc__pmi1_learn_value_room(pmi, cause);
     if (status == OSC_OK)
         status = osc__pmi1_learn_store(pmi, cause);
-    return status != OSC_OK ? status : osc__pmi1_learn_session(pmi, cause);
+    if (status == OSC_OK)
+        status = osc__pmi1_learn_session(pmi, cause);
+    if (status == OSC_OK) /* a program that this rank runs must not speak for it */
+        (void)fcntl(fd, F_SETFD, FD_CLOEXEC);
+    return status;
+}
+
+/* True between an open and a close. */
+static inline bool osc__pmi1_is_in_use(int fd)
+{
+    return (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0;
 }
 
 static inline osc_status osc__pmi1_put(osc__pmi1 *pmi, unsigned round, const uint8_t *bytes,
@@ -280,6 +291,7 @@ static inline void osc__pmi1_close(osc__pmi1 *pmi)
 {
     osc__cause ignored;
 
+    (void)fcntl(pmi->fd, F_SETFD, 0);
     pmi->limit = osc__step_limit_of(1);
     osc_status status = osc__pmi1_exchange(pmi, "cmd=finalize\n", "", &ignored);
     while (status == OSC_OK && !osc__pmi1_replied(pmi, "finalize_ack"))

@@ -223,6 +223,8 @@ static inline osc_status osc__pmix_publish(osc__pmix *pmix, unsigned round, cons
     value.data.blob.size = bytes;
     osc__pmix_name_round(pmix, round);
 
+    if (bytes == 0)
+        return osc__pmix_barrier(pmix, limit, cause);
     int result = pmix->library.put(OSC__PMIX_GLOBAL, pmix->key, &value);
     if (result == OSC__PMIX_SUCCESS)
         result = pmix->library.commit();
@@ -231,7 +233,7 @@ static inline osc_status osc__pmix_publish(osc__pmix *pmix, unsigned round, cons
     return osc__pmix_barrier(pmix, limit, cause);
 }
 
-/* Fetches what `rank` published in this round. */
+/* Fetches what `rank` published in the round last named. */
 static inline osc_status osc__pmix_get(const osc__pmix *pmix, int rank, void *bytes, size_t count,
                                        osc__cause *cause)
 {

@@ -78,12 +78,14 @@ static inline bool osc__heartbeat_choose(const osc__presence *mine, const osc__p
     return true;
 }
 
-/* Several probes fit in `silence`, so that a lost one does no harm. */
+/* The kernel counts from the last answer, which may precede an outage by one interval, and a probe
+ * must still follow the outage. So it is given two intervals more. */
 static inline bool osc__heartbeat_limit_silence(int fd, double silence)
 {
-    const double longest_interval = 32767, fifth = silence / 5;
-    const int interval = (int)(fifth < 1 ? 1 : fifth < longest_interval ? fifth : longest_interval);
-    const int milliseconds = silence * 1e3 < INT32_MAX - 1 ? (int)(silence * 1e3) + 1 : INT32_MAX;
+    const double longest_interval = 32767, part = silence / 20;
+    const int interval = (int)(part < 1 ? 1 : part < longest_interval ? part : longest_interval);
+    const double limit = (silence + 2 * interval - 0.1) * 1e3;
+    const int milliseconds = limit < INT32_MAX ? (int)limit : INT32_MAX;
 
     return osc__set_socket_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1) &&
            osc__set_socket_option(fd, IPPROTO_TCP, OSC__TCP_KEEPIDLE, interval) &&
@@ -138,6 +140,24 @@ static inline bool osc__error_means_silence(int error)
 {
     return error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH ||
            error == EHOSTDOWN || error == ENETDOWN;
+}
+
+/* Dials once, and takes up to a second. */
+static inline bool osc__heartbeat_meets_silence(const osc__ip *ip)
+{
+    const struct linger reset = {1, 0};
+    struct pollfd dial = {osc__heartbeat_dial(ip, 0), POLLOUT, 0};
+    int error = -dial.fd;
+
+    if (dial.fd >= 0) {
+        error = poll(&dial, 1, 900) > 0 ? osc__heartbeat_error(dial.fd) : ETIMEDOUT;
+        (void)setsockopt(dial.fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+        close(dial.fd);
+    }
+    if (!osc__error_means_silence(error))
+        return false;
+    (void)poll(NULL, 0, 100);
+    return true;
 }
 
 #endif

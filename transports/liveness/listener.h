@@ -8,11 +8,18 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 enum { OSC__SO_REUSEPORT = 15 }; /* hidden by -std=c11 */
 
+/* Held by a mapping, or where the kernel cannot map a socket, by its descriptor. */
+typedef struct osc__listening_socket {
+    int fd;
+    void *mapping;
+} osc__listening_socket;
+
 typedef struct osc__listener {
-    int *sockets;
+    osc__listening_socket *sockets;
     size_t count;
 } osc__listener;
 
@@ -26,15 +33,29 @@ static inline bool osc__set_socket_option(int fd, int level, int name, int value
     return setsockopt(fd, level, name, &value, sizeof value) == 0;
 }
 
-/* A full queue drops connections, which looks like a silent host. Where one queue cannot hold every
- * rank, several share the port, with room to spare because the kernel picks among them by hash. */
+/* A full queue drops connections, which looks like a silent host. Each rank may dial twice. Where
+ * one queue cannot hold that, several share the port, with room to spare because the kernel picks
+ * among them by hash. */
 static inline size_t osc__listener_queues(int ranks)
 {
     char line[32];
 
     osc__read_first_line("/proc/sys/net/core/somaxconn", line, sizeof line);
     const long stated = strtol(line, NULL, 10), capacity = stated > 0 ? stated : 128;
-    return ranks <= capacity ? 1 : (size_t)(2 * (long)ranks / capacity + 1);
+    return 2 * (long)ranks <= capacity ? 1 : (size_t)(4 * (long)ranks / capacity + 1);
+}
+
+/* A forked child would inherit the descriptor, and keep the socket open when this process has died.
+ * A mapping holds the socket as well, and can be kept from children. */
+static inline void osc__listener_keep_from_children(osc__listening_socket *listening)
+{
+    void *mapping = mmap(NULL, 1, PROT_NONE, MAP_SHARED, listening->fd, 0);
+
+    if (mapping == MAP_FAILED)
+        return;
+    (void)osc__madvise(mapping, 1, OSC__MADV_DONTFORK);
+    close(listening->fd);
+    listening->mapping = mapping;
 }
 
 /* Port 0 asks for a free one, and is replaced by it. */
@@ -46,7 +67,7 @@ static inline bool osc__listener_add(osc__listener *listener, osc__ip *ip, bool 
 
     if (fd < 0)
         return false;
-    listener->sockets[listener->count++] = fd;
+    listener->sockets[listener->count++].fd = fd;
     /* Sharing before the first bind could land on the port of another rank that shares. */
     if ((ip->port != 0 && !osc__set_socket_option(fd, SOL_SOCKET, OSC__SO_REUSEPORT, 1)) ||
         bind(fd, &address.any, length) != 0 ||
@@ -54,13 +75,20 @@ static inline bool osc__listener_add(osc__listener *listener, osc__ip *ip, bool 
         listen(fd, INT32_MAX) != 0 || getsockname(fd, &address.any, &length) != 0)
         return false;
     ip->port = osc__ip_from_socket(&address.any).port;
+    osc__listener_keep_from_children(&listener->sockets[listener->count - 1]);
     return true;
 }
 
 static inline void osc__listener_close(osc__listener *listener)
 {
-    while (listener->count > 0)
-        close(listener->sockets[--listener->count]);
+    while (listener->count > 0) {
+        const osc__listening_socket *listening = &listener->sockets[--listener->count];
+
+        if (listening->mapping != NULL)
+            (void)munmap(listening->mapping, 1);
+        else
+            close(listening->fd);
+    }
     free(listener->sockets);
     listener->sockets = NULL;
 }
@@ -74,7 +102,8 @@ static inline bool osc__listener_open(osc__listener *listener, osc__ip_list *lis
 
     memset(list, 0, sizeof *list);
     listener->count = 0;
-    listener->sockets = (int *)calloc(queues * OSC__MOST_IPS, sizeof *listener->sockets);
+    listener->sockets =
+        (osc__listening_socket *)calloc(queues * OSC__MOST_IPS, sizeof *listener->sockets);
     if (listener->sockets == NULL)
         return false;
     for (size_t i = 0; i < wanted.count; i++) {

@@ -1,301 +1,190 @@
-/* transports/liveness/liveness.h: which peers have died, by signs that their kernels give: a pidfd
- * on this host, else a heartbeat connection. A stopped or slow rank is never dead; one that has
- * closed its own liveness may be. The caller serialises all calls, and none of them blocks. */
+/* transports/liveness/liveness.h: which peers have died. A stopped or slow rank is never dead; one
+ * that has closed its own liveness may be. The caller serialises all calls, and only
+ * osc__liveness_await_host blocks. */
 #ifndef OSC_TRANSPORTS_LIVENESS_LIVENESS_H
 #define OSC_TRANSPORTS_LIVENESS_LIVENESS_H
 
 #include "osc/base/cause.h"
-#include "transports/liveness/heartbeat.h"
+#include "transports/liveness/watch.h"
 
-#include <sys/epoll.h>
-#include <sys/eventfd.h>
-#include <sys/timerfd.h>
-
-typedef enum osc__watch_state {
-    OSC__WATCH_NOT_ASKED = 0,
-    OSC__WATCH_BY_PIDFD,
-    OSC__WATCH_BY_HEARTBEAT,
-    OSC__WATCH_TO_RETRY,
-    OSC__WATCH_IMPOSSIBLE, /* the peer has no address that we could use */
-    OSC__WATCH_DEAD
-} osc__watch_state;
-
-typedef struct osc__watch {
-    osc__watch_state state;
-    int fd;                  /* while by pidfd or by heartbeat */
-    osc__reachability reach; /* of the latest dial */
-    unsigned unanswered;     /* dials in a row */
-    double dialled_at;       /* the first of those */
-    osc__presence peer;
-} osc__watch;
-
-typedef struct osc__liveness {
-    osc__watch *watches; /* by rank; NULL when closed */
-    int size;
-    int *dead; /* ranks, in the order found */
-    int found, reported;
-    int epoll;
-    int news;  /* an eventfd, readable while found > reported */
-    int timer; /* due when watches are to be retried */
-    bool timer_set;
-    double silence;
-    osc__presence mine;
-    osc__listener listener;
-} osc__liveness;
-
-/* An epoll event carries a rank, or one of these. */
-enum { OSC__LIVENESS_NEWS = -1, OSC__LIVENESS_TIMER = -2 };
-
-static inline bool osc__liveness_enrol(osc__liveness *liveness, int fd, int tag)
+/* Those that have shared a heartbeat that is no more need another. */
+OSC__COLD void osc__liveness_hand_on(osc__liveness *liveness, const osc__watch *watch)
 {
-    struct epoll_event event;
-
-    memset(&event, 0, sizeof event);
-    event.events = EPOLLIN;
-    event.data.fd = tag;
-    return fd >= 0 && epoll_ctl(liveness->epoll, EPOLL_CTL_ADD, fd, &event) == 0;
+    for (int i = 0, rank; (rank = osc__watch_next_on_host(liveness, watch, &i)) >= 0;)
+        if (liveness->watches[rank].state == OSC__WATCH_BY_OTHERS) {
+            osc__watch_start(liveness, rank, true);
+            if (!osc__watch_is_over(&liveness->watches[rank]) &&
+                liveness->watches[rank].state != OSC__WATCH_TO_RETRY)
+                return;
+        }
 }
 
-static inline bool osc__watch_has_fd(const osc__watch *watch)
+/* For a rank whose end a kernel has reported, here or to another rank. */
+OSC__COLD void osc__liveness_declare_ended(osc__liveness *liveness, int rank)
 {
-    return watch->state == OSC__WATCH_BY_PIDFD || watch->state == OSC__WATCH_BY_HEARTBEAT;
+    const osc__watch *watch = &liveness->watches[rank];
+    const bool had_heartbeat = watch->state == OSC__WATCH_BY_HEARTBEAT;
+
+    osc__watch_set(liveness, rank, OSC__WATCH_ENDED);
+    if (had_heartbeat)
+        osc__liveness_hand_on(liveness, watch);
 }
 
-static inline void osc__liveness_declare_dead(osc__liveness *liveness, int rank)
-{
-    liveness->watches[rank].state = OSC__WATCH_DEAD;
-    liveness->dead[liveness->found++] = rank;
-    eventfd_write(liveness->news, 1);
-}
-
-static inline void osc__liveness_retry_later(osc__liveness *liveness, int rank)
-{
-    const struct itimerspec half_a_second = {{0, 0}, {0, 500000000}};
-
-    liveness->watches[rank].state = OSC__WATCH_TO_RETRY;
-    if (!liveness->timer_set)
-        liveness->timer_set = timerfd_settime(liveness->timer, 0, &half_a_second, NULL) == 0;
-}
-
-/* Takes over `fd`. */
-static inline void osc__liveness_watch_fd(osc__liveness *liveness, int rank, int fd,
-                                          osc__watch_state state)
-{
-    if (osc__liveness_enrol(liveness, fd, rank)) {
-        liveness->watches[rank].state = state;
-        liveness->watches[rank].fd = fd;
-    } else {
-        close(fd);
-        osc__liveness_retry_later(liveness, rank);
-    }
-}
-
-static inline void osc__liveness_start_pidfd(osc__liveness *liveness, int rank)
-{
-    const osc__presence *peer = &liveness->watches[rank].peer;
-    const int fd = osc__pidfd_open(peer->pid);
-
-    if (fd < 0) { /* the last two: it is being reaped, or a thread has its number now */
-        if (errno == ESRCH || errno == EINVAL || errno == ENOENT)
-            osc__liveness_declare_dead(liveness, rank);
-        else
-            osc__liveness_retry_later(liveness, rank);
-        return;
-    }
-    const uint64_t process = osc__pidfd_process(fd);
-    if (process != 0 && peer->process != 0 && process != peer->process) {
-        close(fd);
-        osc__liveness_declare_dead(liveness, rank);
-    } else {
-        osc__liveness_watch_fd(liveness, rank, fd, OSC__WATCH_BY_PIDFD);
-    }
-}
-
-/* Whether a heartbeat that ended in silence has shown all the silence that the limit asks for. */
-static inline bool osc__liveness_silent_too_long(const osc__liveness *liveness,
-                                                 const osc__watch *watch, int error, bool answered)
-{
-    const double clock_slack = 0.05;
-
-    if (liveness->silence <= 0 || watch->reach == OSC__REACH_LOCAL)
-        return false;
-    if (answered)
-        return true; /* the kernel has counted it */
-    /* Other errors come early, and one alone may be old by the time that we look. */
-    return watch->reach == OSC__REACH_NEIGHBOUR && (error == ETIMEDOUT || watch->unanswered > 1) &&
-           osc__now() - watch->dialled_at + clock_slack >= liveness->silence;
-}
-
-/* Decides what the end of a heartbeat means. Trouble on our side only leads to another try. */
-static inline void osc__liveness_judge(osc__liveness *liveness, int rank, int error, bool answered)
+static inline void osc__liveness_on_readable(osc__liveness *liveness, int rank)
 {
     osc__watch *watch = &liveness->watches[rank];
-    const bool silent = osc__error_means_silence(error);
 
-    watch->unanswered = silent ? watch->unanswered + 1 : 0;
-    if (osc__error_means_gone(error) ||
-        (silent && osc__liveness_silent_too_long(liveness, watch, error, answered)))
-        osc__liveness_declare_dead(liveness, rank);
-    else
-        osc__liveness_retry_later(liveness, rank);
-}
-
-static inline void osc__liveness_start_heartbeat(osc__liveness *liveness, int rank)
-{
-    osc__watch *watch = &liveness->watches[rank];
-    osc__ip ip;
-
-    if (!osc__heartbeat_choose(&liveness->mine, &watch->peer, &ip, &watch->reach)) {
-        osc__liveness_retry_later(liveness, rank);
-        return;
+    if (watch->state == OSC__WATCH_BY_PIDFD) {
+        osc__liveness_declare_ended(liveness, rank);
+    } else if (watch->state == OSC__WATCH_BY_HEARTBEAT) {
+        osc__watch_judge(liveness, rank, osc__heartbeat_error(watch->fd),
+                         osc__watch_is_answered(watch));
+        osc__liveness_hand_on(liveness, watch);
     }
-    if (watch->reach == OSC__REACH_NONE) {
-        watch->state = OSC__WATCH_IMPOSSIBLE;
-        return;
-    }
-    if (watch->unanswered == 0)
-        watch->dialled_at = osc__now();
-    const int fd = osc__heartbeat_dial(&ip, liveness->silence);
-    if (fd >= 0)
-        osc__liveness_watch_fd(liveness, rank, fd, OSC__WATCH_BY_HEARTBEAT);
-    else
-        osc__liveness_judge(liveness, rank, -fd, false);
 }
 
-OSC__COLD void osc__liveness_start(osc__liveness *liveness, int rank)
+/* Its watchers may be stopped, so a rank that this one keeps waiting for gets a look of its own. */
+static inline bool osc__liveness_is_due(const osc__liveness *liveness, int rank)
 {
-    if (osc__watches_by_pidfd(&liveness->mine, &liveness->watches[rank].peer))
-        osc__liveness_start_pidfd(liveness, rank);
-    else
-        osc__liveness_start_heartbeat(liveness, rank);
+    enum { TICKS_BETWEEN_BARRED_DIALS = 60 };
+    const osc__watch *watch = &liveness->watches[rank];
+
+    if (watch->state == OSC__WATCH_BY_OTHERS)
+        return rank == liveness->latest && liveness->insistence >= 2;
+    if (watch->state == OSC__WATCH_TO_RETRY)
+        return watch->doubt != OSC__DOUBT_LIFTED || watch->ticks % TICKS_BETWEEN_BARRED_DIALS == 0;
+    return watch->state == OSC__WATCH_BY_TOKEN;
 }
 
-static inline void osc__liveness_retry(osc__liveness *liveness)
+OSC__COLD void osc__liveness_tick(osc__liveness *liveness)
 {
     uint64_t expiries;
 
     if (read(liveness->timer, &expiries, sizeof expiries) < 0)
         return;
     liveness->timer_set = false;
-    for (int rank = 0; rank < liveness->size; rank++)
-        if (liveness->watches[rank].state == OSC__WATCH_TO_RETRY)
-            osc__liveness_start(liveness, rank);
-}
+    liveness->insistence = liveness->was_asked ? liveness->insistence + 1 : 0;
+    liveness->was_asked = false;
+    for (int i = 0; i < liveness->asked_count; i++) {
+        osc__watch *watch = &liveness->watches[liveness->asked[i]];
 
-static inline void osc__liveness_end_watch(osc__liveness *liveness, int rank)
-{
-    const int fd = liveness->watches[rank].fd;
-
-    if (liveness->watches[rank].state == OSC__WATCH_BY_PIDFD)
-        osc__liveness_declare_dead(liveness, rank);
-    else
-        osc__liveness_judge(liveness, rank, osc__heartbeat_error(fd),
-                            osc__heartbeat_was_answered(fd));
-    epoll_ctl(liveness->epoll, EPOLL_CTL_DEL, fd, NULL); /* a forked child may hold a copy */
-    close(fd);
+        watch->ticks++;
+        if (watch->state == OSC__WATCH_BY_HEARTBEAT)
+            (void)osc__watch_is_answered(watch);
+        else if (osc__liveness_is_due(liveness, liveness->asked[i]))
+            osc__watch_start(liveness, liveness->asked[i], false);
+        osc__liveness_schedule(liveness, watch);
+    }
 }
 
 /* Takes in all that the kernel has to say. */
-static inline void osc__liveness_collect(osc__liveness *liveness)
+OSC__ONE_COPY void osc__liveness_collect(osc__liveness *liveness)
 {
-    enum { BATCH = 16 };
-    struct epoll_event events[BATCH];
-    int count;
+    struct epoll_event event; /* one at a time, as each may end or replace other watches */
 
-    do {
-        count = epoll_wait(liveness->epoll, events, BATCH, 0);
-        for (int i = 0; i < count; i++) {
-            if (events[i].data.fd >= 0)
-                osc__liveness_end_watch(liveness, events[i].data.fd);
-            else if (events[i].data.fd == OSC__LIVENESS_TIMER)
-                osc__liveness_retry(liveness);
-        }
-    } while (count == BATCH);
+    while (epoll_wait(liveness->epoll, &event, 1, 0) == 1 && event.data.fd != OSC__LIVENESS_NEWS) {
+        if (event.data.fd == OSC__LIVENESS_TIMER)
+            osc__liveness_tick(liveness);
+        else
+            osc__liveness_on_readable(liveness, event.data.fd);
+    }
 }
 
 /* Harmless on one that is zeroed, closed, or failed to open. */
-static inline void osc__liveness_close(osc__liveness *liveness)
+OSC__COLD void osc__liveness_close(osc__liveness *liveness)
 {
     const int own[] = {liveness->epoll, liveness->news, liveness->timer};
 
     if (liveness->watches == NULL)
         return;
-    for (int rank = 0; rank < liveness->size; rank++)
-        if (osc__watch_has_fd(&liveness->watches[rank]))
-            close(liveness->watches[rank].fd);
+    for (int i = 0; i < liveness->asked_count; i++)
+        if (osc__watch_has_fd(&liveness->watches[liveness->asked[i]]))
+            close(liveness->watches[liveness->asked[i]].fd);
     for (size_t i = 0; i < OSC__LENGTH(own); i++)
         if (own[i] >= 0)
             close(own[i]);
     osc__listener_close(&liveness->listener);
-    free(liveness->dead);
+    if (liveness->token != NULL)
+        (void)shmdt(liveness->token);
+    free(liveness->asked);
     free(liveness->watches);
     liveness->watches = NULL;
 }
 
-/* On failure errno is set, and the caller closes. */
-static inline bool osc__liveness_allocate(osc__liveness *liveness)
+OSC__COLD osc_status osc__liveness_fail(osc__cause *cause)
 {
-    liveness->epoll = liveness->news = liveness->timer = -1;
-    liveness->watches = (osc__watch *)calloc((size_t)liveness->size, sizeof *liveness->watches);
-    if (liveness->watches == NULL)
-        return false;
-    liveness->dead = (int *)calloc((size_t)liveness->size, sizeof *liveness->dead);
-    if (liveness->dead == NULL || (liveness->epoll = epoll_create1(EPOLL_CLOEXEC)) < 0)
-        return false;
-    liveness->news = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    liveness->timer = timerfd_create(OSC__CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-    return osc__liveness_enrol(liveness, liveness->news, OSC__LIVENESS_NEWS) &&
-           osc__liveness_enrol(liveness, liveness->timer, OSC__LIVENESS_TIMER);
-}
-
-/* Listens on `devices`, a comma-separated list of interfaces. If that is "", listens on loopback,
- * or with `any_device` on interfaces that are up. A host that is silent for about `silence` seconds
- * counts as dead, unless that is 0. Every rank needs *mine to watch this one. */
-static inline osc_status osc__liveness_open(osc__liveness *liveness, int size, const char *devices,
-                                            bool any_device, double silence, osc__presence *mine,
-                                            osc__cause *cause)
-{
-    osc__ip_list *listening = &liveness->mine.listening;
-
-    memset(liveness, 0, sizeof *liveness);
-    liveness->size = size;
-    liveness->silence = silence;
-    osc__presence_init(&liveness->mine);
-
-    const bool opened = osc__liveness_allocate(liveness) &&
-                        (size == 1 || (osc__ip_choose(listening, devices, any_device) &&
-                                       osc__listener_open(&liveness->listener, listening, size)));
     const int error = errno;
-    *mine = liveness->mine;
-    if (opened)
-        return OSC_OK;
-    osc__liveness_close(liveness);
+
     return OSC__FAIL(cause, error == ENOMEM ? OSC_ERR_NO_MEMORY : OSC_ERR_TRANSPORT,
                      "cannot set up the watch for dead ranks: %s%s", strerror(error),
                      error == EMFILE ? " (raise ulimit -n)" : "");
 }
 
-/* Given every rank's presence, stops listening if nobody will dial. */
-static inline void osc__liveness_settle(osc__liveness *liveness, const osc__presence *all)
+/* A host that is silent for `silence` seconds counts as dead, unless that is 0. The caller closes
+ * even if this fails. Others need `mine` to watch this rank. */
+static inline osc_status osc__liveness_open(osc__liveness *liveness, int size, double silence,
+                                            osc__cause *cause)
 {
-    for (int rank = 0; rank < liveness->size; rank++)
-        if (!osc__watches_by_pidfd(&all[rank], &liveness->mine))
-            return;
-    osc__listener_close(&liveness->listener);
+    memset(liveness, 0, sizeof *liveness);
+    liveness->size = size;
+    liveness->silence = silence;
+    liveness->epoll = liveness->news = liveness->timer = -1;
+    osc__presence_init(&liveness->mine);
+    liveness->watches = (osc__watch *)calloc((size_t)size, sizeof *liveness->watches);
+    if (liveness->watches == NULL ||
+        (liveness->asked = (int *)calloc(2 * (size_t)size, sizeof(int))) == NULL ||
+        (liveness->epoll = epoll_create1(EPOLL_CLOEXEC)) < 0)
+        return osc__liveness_fail(cause);
+    liveness->dead = liveness->asked + size;
+    liveness->news = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    liveness->timer = timerfd_create(OSC__CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (!osc__liveness_enrol(liveness, liveness->news, OSC__LIVENESS_NEWS) ||
+        !osc__liveness_enrol(liveness, liveness->timer, OSC__LIVENESS_TIMER))
+        return osc__liveness_fail(cause);
+    return OSC_OK;
 }
 
-/* From now on the death of `rank` is news, even if it has happened already. */
+/* Lets neighbours watch this rank without its pid. Without /proc, nobody knows who those are. */
+static inline void osc__liveness_show_token(osc__liveness *liveness)
+{
+    if (liveness->mine.pid_space != 0)
+        liveness->mine.token = osc__token_make(&liveness->token);
+}
+
+/* Lets other hosts watch this rank. Listens on `devices`, a comma-separated list of interfaces. If
+ * that is "", listens on loopback, or with `any_device` on interfaces that are up. */
+static inline osc_status osc__liveness_listen(osc__liveness *liveness, const char *devices,
+                                              bool any_device, osc__cause *cause)
+{
+    osc__ip_list *listening = &liveness->mine.listening;
+
+    if (osc__ip_choose(listening, devices, any_device) &&
+        osc__listener_open(&liveness->listener, listening, liveness->size))
+        return OSC_OK;
+    return osc__liveness_fail(cause);
+}
+
+OSC__COLD void osc__liveness_add(osc__liveness *liveness, int rank, const osc__presence *theirs)
+{
+    liveness->watches[rank].peer = *theirs;
+    liveness->asked[liveness->asked_count++] = rank;
+    osc__watch_start(liveness, rank, true);
+}
+
+/* From now on the death of `rank` is news, even if it has happened already. A caller that waits for
+ * the rank repeats this. */
 static inline void osc__liveness_watch(osc__liveness *liveness, int rank,
                                        const osc__presence *theirs)
 {
-    if (OSC__LIKELY(liveness->watches[rank].state != OSC__WATCH_NOT_ASKED))
-        return;
-    liveness->watches[rank].peer = *theirs;
-    osc__liveness_start(liveness, rank);
+    if (liveness->latest != rank)
+        liveness->insistence = 0;
+    liveness->latest = rank;
+    liveness->was_asked = true;
+    if (OSC__UNLIKELY(liveness->watches[rank].state == OSC__WATCH_NOT_ASKED))
+        osc__liveness_add(liveness, rank, theirs);
 }
 
-/* Readable when osc__liveness_next_death has work: a death, or, while a peer cannot be reached or
- * descriptors have run out, another try twice a second. */
+/* Readable when osc__liveness_next_death has work: a death, or a tick. */
 static inline int osc__liveness_fd(const osc__liveness *liveness)
 {
     return liveness->epoll;
@@ -315,12 +204,81 @@ static inline int osc__liveness_next_death(osc__liveness *liveness)
     return liveness->dead[liveness->reported++];
 }
 
-/* A fresh look, which leaves the news to osc__liveness_next_death. False of an unwatched rank. */
-static inline bool osc__liveness_is_dead(osc__liveness *liveness, int rank)
+/* Each rank once whose heartbeat has had no answer, else -1. */
+static inline int osc__liveness_next_doubt(osc__liveness *liveness)
 {
-    if (liveness->watches[rank].state != OSC__WATCH_DEAD)
+    for (int i = liveness->asked_count; liveness->any_doubt && i-- > 0;) {
+        osc__watch *watch = &liveness->watches[liveness->asked[i]];
+
+        if (watch->doubt == OSC__DOUBT_RAISED && !osc__watch_is_over(watch) &&
+            !(watch->state == OSC__WATCH_BY_HEARTBEAT && osc__watch_is_answered(watch))) {
+            watch->doubt = OSC__DOUBT_PASSED_ON;
+            return liveness->asked[i];
+        }
+    }
+    liveness->any_doubt = false;
+    return -1;
+}
+
+/* The rank has answered a message that was sent after the doubt arose. */
+static inline void osc__liveness_lift_doubt(osc__liveness *liveness, int rank)
+{
+    osc__watch *watch = &liveness->watches[rank];
+
+    if (watch->doubt == OSC__DOUBT_PASSED_ON &&
+        !(watch->state == OSC__WATCH_BY_HEARTBEAT && osc__watch_is_answered(watch)))
+        watch->doubt = OSC__DOUBT_LIFTED;
+}
+
+/* A fresh look, which leaves the news to osc__liveness_next_death. False of an unwatched rank. */
+OSC__ONE_COPY bool osc__liveness_is_dead(osc__liveness *liveness, int rank)
+{
+    const osc__watch *watch = &liveness->watches[rank];
+    struct pollfd sign = {watch->fd, POLLIN, 0};
+
+    if (osc__watch_has_fd(watch)) {
+        if (poll(&sign, 1, 0) > 0)
+            osc__liveness_on_readable(liveness, rank);
+    } else if (watch->state != OSC__WATCH_NOT_ASKED && !osc__watch_is_over(watch) &&
+               !osc__watch_is_remote(liveness, watch)) {
+        osc__watch_start(liveness, rank, true);
+    }
+    return osc__watch_is_over(watch);
+}
+
+/* True if a fresh sign shows that the rank's process is there. */
+OSC__COLD bool osc__liveness_is_alive(osc__liveness *liveness, int rank)
+{
+    osc__watch *watch = &liveness->watches[rank];
+
+    if (watch->state == OSC__WATCH_NOT_ASKED || osc__liveness_is_dead(liveness, rank))
+        return false;
+    return watch->state == OSC__WATCH_BY_HEARTBEAT
+               ? osc__watch_is_answered(watch)
+               : !osc__watch_is_remote(liveness, watch) && watch->state != OSC__WATCH_TO_RETRY;
+}
+
+/* Waits out an outage on the way to a host that has answered before, since UCX gives up for good on
+ * a link that it cannot open within seconds. It waits at most `seconds`, unless that is 0. */
+OSC__COLD void osc__liveness_await_host(osc__liveness *liveness, int rank, double seconds)
+{
+    const osc__watch *watch = &liveness->watches[rank];
+    const double began = osc__now();
+    osc__reachability reach;
+    osc__ip ip;
+
+    if (watch->state == OSC__WATCH_NOT_ASKED || !osc__watch_is_remote(liveness, watch) ||
+        !osc__heartbeat_choose(&liveness->mine, &watch->peer, &ip, &reach) ||
+        reach == OSC__REACH_NONE || reach == OSC__REACH_LOCAL)
+        return;
+    while (!osc__watch_is_over(watch) && osc__host_record_of(liveness, rank).is_on_the_line &&
+           (seconds <= 0 || osc__now() - began < seconds) && osc__heartbeat_meets_silence(&ip))
         osc__liveness_collect(liveness);
-    return liveness->watches[rank].state == OSC__WATCH_DEAD;
+}
+
+static inline bool osc__liveness_has_ended(const osc__liveness *liveness, int rank)
+{
+    return liveness->watches[rank].state == OSC__WATCH_ENDED;
 }
 
 #endif

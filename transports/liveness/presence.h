@@ -4,7 +4,9 @@
 
 #include "osc/base/system.h"
 #include "transports/liveness/address.h"
+#include "transports/liveness/token.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -20,7 +22,7 @@ typedef struct osc__presence {
     uint64_t process;   /* tells this process from a later one with its pid; 0 if unknown */
     int32_t pid;
     uint32_t has_pidfd;
-    uint32_t reserved;
+    uint32_t token; /* 0 if it has none */
     osc__ip_list listening;
 } osc__presence;
 
@@ -80,6 +82,15 @@ static inline uint64_t osc__pidfd_process(int pidfd)
     return fstat(pidfd, &file) == 0 ? file.st_ino : 0;
 }
 
+/* `process` is the number that the pid's owner had, or 0. */
+static inline bool osc__pidfd_has_ended(int pidfd, uint64_t process)
+{
+    const uint64_t found = osc__pidfd_process(pidfd);
+    struct pollfd end = {pidfd, POLLIN, 0};
+
+    return (found != 0 && process != 0 && found != process) || poll(&end, 1, 0) > 0;
+}
+
 static inline void osc__presence_probe_pidfd(osc__presence *mine)
 {
     const int first = osc__pidfd_open(mine->pid);
@@ -96,7 +107,7 @@ static inline void osc__presence_probe_pidfd(osc__presence *mine)
     close(first);
 }
 
-/* Fills in all but `listening`. */
+/* Fills in all but `token` and `listening`. */
 static inline void osc__presence_init(osc__presence *mine)
 {
     const uint64_t kernel = osc__presence_of_kernel();
@@ -112,6 +123,11 @@ static inline void osc__presence_init(osc__presence *mine)
 static inline bool osc__watches_by_pidfd(const osc__presence *watcher, const osc__presence *peer)
 {
     return watcher->has_pidfd && watcher->pid_space != 0 && watcher->pid_space == peer->pid_space;
+}
+
+static inline bool osc__watches_by_token(const osc__presence *watcher, const osc__presence *peer)
+{
+    return peer->token != 0 && watcher->host == peer->host;
 }
 
 static inline bool osc__shares_loopback(const osc__presence *a, const osc__presence *b)

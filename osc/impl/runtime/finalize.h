@@ -8,7 +8,7 @@
 #include "osc/impl/sync/passive.h"
 #include "osc/impl/window/closing.h"
 
-/* Seconds to stay for the others once nothing depends on it but their peace of mind. */
+/* Seconds to stay for the others after a rank has died in the last moment of the job. */
 #define OSC__PARTING_PATIENCE 2.0
 
 /* Ends the epochs on which another rank may be waiting. Fails only by timing out. */
@@ -48,35 +48,37 @@ static inline osc_status osc__free_open_windows(osc__call *call)
     return status;
 }
 
-/* A rank that left at once would look dead to those still closing. So all meet once more, and what
- * goes wrong from here on is no failure. */
-static inline void osc__take_leave(osc__call *call)
+/* A rank that left at once would look dead to those still closing, however long they are stopped.
+ * So all meet once more. That fails only by timing out, and can then be repeated. */
+static inline osc_status osc__take_leave(osc__call *call)
 {
     osc__job *job = call->job;
+    const osc__cause cause = call->cause;
 
     job->is_ending = true;
-    call->patience = OSC__PARTING_PATIENCE;
-    call->began = 0;
-    if (osc__win_barrier(call, job->windows.own, OSC__FENCE_FLAGS, 1) == OSC_ERR_PEER_FAILED) {
+    const osc_status met = osc__win_barrier(call, job->windows.own, OSC__FENCE_FLAGS, 1);
+    if (met == OSC_ERR_TIMEOUT)
+        return met;
+    if (met != OSC_OK) {
+        call->patience = OSC__PARTING_PATIENCE;
+        call->began = 0;
         osc__send_close_notices(job->windows.own);
         (void)osc__await_close_notices(call, job->windows.own);
     }
+    call->cause = cause;
+    return OSC_OK;
 }
 
 static inline osc_status osc__wind_down(osc__call *call)
 {
     osc__hold(call);
+    if (call->job->is_ending)
+        return osc__take_leave(call);
     const osc_status freed = osc__free_open_windows(call);
     if (freed == OSC_ERR_TIMEOUT)
         return freed;
     const osc_status closed = osc__win_close(call, call->job->windows.own);
-    if (closed == OSC_OK) {
-        const osc__cause cause = call->cause;
-
-        osc__take_leave(call);
-        call->cause = cause;
-    }
-    return osc__worse(freed, closed);
+    return osc__worse(freed, closed == OSC_OK ? osc__take_leave(call) : closed);
 }
 
 /* It leaves the call itself, while there is a job to report to. */

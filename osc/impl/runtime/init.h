@@ -4,21 +4,29 @@
 
 #include "osc/impl/runtime/dispatch.h"
 #include "osc/impl/runtime/entries.h"
+#include "osc/impl/runtime/process_exit.h"
 
 static inline osc_status osc__job_join(osc__job *job, osc__cause *cause)
 {
     const osc__transport_options options = {job->settings.options.use_rdma,
                                             job->settings.silence_limit,
-                                            {osc__on_message, osc__on_death, job}};
+                                            {osc__on_message, osc__on_death, job},
+                                            osc__on_doubt};
 
     OSC__TRY(osc__agree(&job->launcher, OSC_OK, cause));
     OSC__TRY(osc__transport_open(&job->transport, &job->launcher, &options, cause));
     osc_status status = osc__job_open_layers(job, cause);
     if (status == OSC_OK)
         status = osc__transport_reach_out(&job->transport, cause);
+    if (status == OSC_OK)
+        status = osc__prepare_for_exit(job, cause);
+    /* The thread may need the launcher too, for an address. */
+    pthread_mutex_lock(&job->lock);
     if (status == OSC_OK && job->settings.options.progress_thread != OSC_NEVER)
         status = osc__thread_start(job, cause);
-    return osc__agree(&job->launcher, status, cause);
+    status = osc__agree(&job->launcher, status, cause);
+    pthread_mutex_unlock(&job->lock);
+    return status;
 }
 
 OSC__COLD void osc__log_start(const osc__job *job)

@@ -6,7 +6,12 @@
 
 typedef enum osc__news {
     OSC__SUSPECTED, /* the sender has lost it; the receiver looks for itself */
-    OSC__ABORTED    /* it is exiting with `status`, and so must the receiver */
+    OSC__ENDED,     /* its kernel has told a watcher so */
+    OSC__LEFT,      /* it lacks something for a link */
+    OSC__EXPELLED,  /* it lives, but a link to it has failed */
+    OSC__ABORTED,   /* it is exiting with `status`, and so must the receiver */
+    OSC__PING,      /* these two are about the sender, and go no further */
+    OSC__PONG
 } osc__news;
 
 typedef struct osc__failure_notice {
@@ -40,6 +45,13 @@ OSC__COLD void osc__spread(osc__transport *transport, osc__failure_notice notice
         if (peer->rank != transport->rank && (uint32_t)peer->rank != notice.rank)
             osc__send(peer, &notice, sizeof notice, NULL, 0);
     }
+}
+
+static inline void osc__tell(osc__peer *peer, osc__news news, int rank)
+{
+    const osc__failure_notice notice = osc__notice_of(news, rank);
+
+    osc__send(peer, &notice, sizeof notice, NULL, 0);
 }
 
 #endif
