@@ -1,12 +1,6 @@
 /* test/hosts/hosts_test.c: jobs on two hosts, where one window mixes routes and a link can fail. */
 #include "test/command.h"
-#include "test/failure/survivors.h"
-
-#define ON_TWO_HOSTS "test/hosts/two_hosts.sh"
-#define HOSTS_EXIST "unshare -nimpf --mount-proc ip link add eth0 type veth peer name eth1"
-#define ACROSS_HOSTS(variables, ...)                                                               \
-    IN_JOB(.needs = HOSTS_EXIST, .prefix = variables " " ON_TWO_HOSTS,                             \
-           .wrapper = "test/hosts/on_host.sh", __VA_ARGS__)
+#include "test/hosts/hosts.h"
 
 enum { RANKS = 4, PER_HOST = RANKS / 2 };
 

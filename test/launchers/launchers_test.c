@@ -26,6 +26,18 @@ static void run_healthy_job(void)
     ASSERT(holdings_check_threads() > 0);
 }
 
+static void visit_every_rank(void)
+{
+    int64_t visits = 0;
+    osc_win *win;
+
+    ASSERT_OK(osc_win_create(test_world(), &visits, WORD, WORD, NULL, &win));
+    for (int rank = 0; rank < osc_size(test_world()); rank++)
+        ASSERT_OK(add_under_lock(win, rank, OSC_LOCK_SHARED));
+    ASSERT_OK(osc_win_free(win));
+    ASSERT_EQ(osc_size(test_world()), visits);
+}
+
 static void outlive_a_rank(void)
 {
     osc_win *win = open_window(NULL);
@@ -115,6 +127,55 @@ TEST slurm_without_pmi_is_refused(void)
     expect_refusal();
 }
 
+TEST mpich_passes_on_an_abort(void)
+{
+    IN_JOB(.ranks = RANKS, .status = 7, .needs = HAS("mpiexec.mpich"), .launcher = HYDRA);
+    abort_or_compute(7);
+}
+
+TEST open_mpi_passes_on_an_abort(void)
+{
+    IN_JOB(.ranks = RANKS, .status = 7, .needs = HAS("mpirun.openmpi"), .launcher = OPEN_MPI);
+    abort_or_compute(7);
+}
+
+TEST slurm_ends_an_aborted_job_by_pmi2(void)
+{
+    IN_JOB(.ranks = RANKS, .status = -1, .needs = HAS_SLURM,
+           .launcher = IN_SLURM " srun --mpi=pmi2");
+    abort_or_compute(7);
+}
+
+TEST open_mpi_lets_ranks_exit_without_finalize(void)
+{
+    IN_JOB(.ranks = RANKS, .needs = HAS("mpirun.openmpi"), .launcher = OPEN_MPI);
+    job_meet(test_world(), 0, RANKS);
+    exit(0);
+}
+
+TEST mpich_serves_addresses_after_the_start(void)
+{
+    IN_JOB(.ranks = OSC__MOST_EAGER_RANKS + 1, .needs = HAS("mpiexec.mpich"), .launcher = HYDRA);
+    visit_every_rank();
+}
+
+TEST open_mpi_serves_addresses_after_the_start(void)
+{
+    IN_JOB(.ranks = OSC__MOST_EAGER_RANKS + 1, .needs = HAS("mpirun.openmpi"),
+           .launcher = OPEN_MPI);
+    visit_every_rank();
+}
+
+TEST open_mpi_keeps_a_ranks_child_out_of_the_job(void)
+{
+    if (is_run_by_a_rank())
+        return;
+    IN_JOB(.ranks = 2, .needs = HAS("mpirun.openmpi"), .launcher = OPEN_MPI);
+    if (osc_rank(test_world()) == 0)
+        run_as_child(__func__, "", 1);
+    ASSERT_OK(osc_barrier(test_world()));
+}
+
 TEST a_wrapper_that_loses_the_socket_is_refused(void)
 {
     IN_JOB(.ranks = RANKS, .prefix = "EXPECTED_ADVICE=PMI_FD", .wrapper = "env PMI_FD=999");
@@ -132,5 +193,12 @@ SUITE(launchers)
     RUN_TEST(slurm_starts_a_job_by_pmix);
     RUN_TEST(slurm_lets_survivors_live_by_pmi2);
     RUN_TEST(slurm_without_pmi_is_refused);
+    RUN_TEST(mpich_passes_on_an_abort);
+    RUN_TEST(open_mpi_passes_on_an_abort);
+    RUN_TEST(slurm_ends_an_aborted_job_by_pmi2);
+    RUN_TEST(open_mpi_lets_ranks_exit_without_finalize);
+    RUN_TEST(mpich_serves_addresses_after_the_start);
+    RUN_TEST(open_mpi_serves_addresses_after_the_start);
+    RUN_TEST(open_mpi_keeps_a_ranks_child_out_of_the_job);
     RUN_TEST(a_wrapper_that_loses_the_socket_is_refused);
 }
