@@ -41,17 +41,16 @@ static inline void osc__peer_on_error(void *context, ucp_ep_h endpoint, ucs_stat
     osc__peer_break((osc__peer *)context, OSC__PEER_GONE);
 }
 
-/* Once the peer has its address. */
 static inline bool osc__peer_may_share_memory(const osc__peer *peer)
 {
-    return peer->neighbour_index >= 0 && peer->transport->resources.shared_memory &&
-           peer->address->has_shared_memory;
+    return peer->neighbour_index >= 0 && peer->transport->resources.shared_memory;
 }
 
 /* UCX's peer-failure mode can cancel sends, but it rules out shared memory and breaks atomics. */
 static inline bool osc__peer_can_cancel(const osc__peer *peer)
 {
-    return !osc__peer_may_share_memory(peer) && !peer->transport->job_has_ucx_rma;
+    return !(osc__peer_may_share_memory(peer) && peer->address->has_shared_memory) &&
+           !peer->transport->job_has_ucx_rma;
 }
 
 /* A fresh look at the kernel's signs. It does not poll, so a handler may call it. */
@@ -125,7 +124,6 @@ OSC__COLD void osc__peer_open(osc__peer *peer)
     const bool is_self = peer->rank == transport->rank;
     ucp_ep_params_t params;
 
-    OSC__POKE(peer->was_opened, true);
     if (transport->spare_count > 0 && osc__lacks_descriptors())
         osc__release_spare_descriptors(transport);
     osc__peer_watch(peer);
@@ -162,13 +160,6 @@ static inline bool osc__peer_connect(osc__peer *peer)
     if (OSC__UNLIKELY(peer->endpoint == NULL) && !peer->broken)
         osc__peer_open(peer);
     return !peer->broken;
-}
-
-/* True of a neighbour that cannot be woken until it is connected. It needs no serialising. */
-static inline bool osc__peer_is_unopened_neighbour(const osc__peer *peer)
-{
-    return !OSC__PEEK(peer->was_opened) && peer->neighbour_index >= 0 &&
-           osc__own_mailbox(peer->transport) != NULL;
 }
 
 /* On a small host, connects now to a neighbour that may have to be woken by a handler, which cannot

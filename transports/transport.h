@@ -50,7 +50,6 @@ typedef struct osc__peer {
     ucp_ep_h endpoint;     /* made on first use */
     int host;              /* the lowest rank there */
     int neighbour_index;   /* among the ranks of this host, or -1 */
-    bool was_opened;       /* or that was tried. May be read without the user's lock. */
     bool may_have_ring;    /* in either direction; the two ranks agree on it once connected */
     bool refuses_cma;      /* the kernel has refused one */
     osc__remote_region mailbox;

@@ -206,7 +206,7 @@ OSC__COLD osc_status osc__launcher_fetch(osc__launcher *launcher, unsigned round
         return osc__pmix_get(&launcher->via.pmix, rank, theirs, bytes, cause);
     }
     launcher->via.pmi1.limit = osc__step_limit_of(
-        launcher->timeout > 0 ? launcher->timeout + OSC__LAUNCHER_GREETING_LIMIT : 0);
+        launcher->timeout > 0 ? launcher->timeout + (int)OSC__LAUNCHER_GREETING_LIMIT : 0);
     return osc__pmi1_get(&launcher->via.pmi1, round, rank, (uint8_t *)theirs, bytes, cause);
 }
 
