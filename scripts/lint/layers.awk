@@ -39,7 +39,7 @@ BEGIN {
     may_include["tools/oscrun"] = "osc/base"
     may_include["mpi"] = "osc/osc.h mpi.h"
     may_include["examples"] = "osc/osc.h osc/osc.hpp mpi.h"
-    may_include["benchmarks"] = "osc/osc.h mpi.h"
+    may_include["benchmarks"] = "osc/osc.h mpi.h ucx"
 }
 
 function complain(problem) {
