@@ -12,10 +12,10 @@
 static inline bool osc__peer_allows_cma(const osc__peer *peer)
 {
     const osc__transport *transport = peer->transport;
-    const uint64_t pid_space = transport->presences[peer->rank].pid_space;
+    const uint64_t pid_space = transport->liveness.mine.pid_space;
 
     return osc__peer_has_ring(peer) && transport->resources.cma && !peer->refuses_cma &&
-           pid_space != 0 && pid_space == transport->presences[transport->rank].pid_space;
+           pid_space != 0 && pid_space == peer->address->presence.pid_space;
 }
 
 /* Copies from `local` to the peer's `address`, or with `to_peer` false the other way. False if not
@@ -27,7 +27,7 @@ static inline bool osc__peer_cma(const osc__peer *peer, bool to_peer, uintptr_t 
 
     return osc__peer_allows_cma(peer) && !peer->broken &&
            osc__syscall(to_peer ? SYS_process_vm_writev : SYS_process_vm_readv,
-                        (long)peer->transport->presences[peer->rank].pid, &here, 1L, &there, 1L,
+                        (long)peer->address->presence.pid, &here, 1L, &there, 1L,
                         0L) == (long)bytes;
 }
 

@@ -60,7 +60,7 @@ static inline void osc__receive_envelope(osc__transport *transport, const char *
 {
     osc__envelope envelope;
 
-    if (bytes < sizeof envelope || bytes > OSC__LARGE_DESC || transport->addresses == NULL)
+    if (bytes < sizeof envelope || bytes > OSC__LARGE_DESC || transport->directory.stride == 0)
         return;
     memcpy(&envelope, enveloped, sizeof envelope);
     if (envelope.key != transport->key || envelope.source >= (uint32_t)transport->size)

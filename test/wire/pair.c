@@ -86,7 +86,7 @@ void pair_open(pair *p, const char *transports)
     *p = (pair){.jobs = {ranks[0].world->job, ranks[1].world->job}};
     p->stand_in = stand_in;
     p->far_address = (uintptr_t)far_memory;
-    p->jobs[0]->transport.presences[1].pid = stand_in;
+    p->jobs[0]->transport.peers[1].address->presence.pid = stand_in;
     p->sender = &p->jobs[0]->transport.peers[1];
     p->jobs[1]->transport.receiver = (osc__receiver){take_note, NULL, p};
 }

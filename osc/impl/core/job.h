@@ -91,7 +91,6 @@ struct osc__job {
     struct osc__window_layer *window_layer;
     struct osc__races *races; /* or NULL, like the next */
     struct osc__profiler *profiler;
-    bool *announced; /* by rank: word of its failure has been passed on */
 };
 
 static inline osc__peer *osc__group_peer(const osc__job *job, const osc__group *group, int rank)

@@ -35,9 +35,7 @@ static inline osc__job *osc__job_new(const osc__job_settings *settings)
 
 static inline osc_status osc__job_make_tables(osc__job *job, osc__cause *cause)
 {
-    job->announced = (bool *)calloc((size_t)job->transport.size, sizeof(bool));
-    if (job->announced == NULL || !osc__team_layer_open(job) || !osc__stream_layer_open(job) ||
-        !osc__window_layer_open(job))
+    if (!osc__team_layer_open(job) || !osc__stream_layer_open(job) || !osc__window_layer_open(job))
         return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for a job of %d ranks",
                          job->transport.size);
     OSC__RECORD_KINDS(OSC__SET_APPLIER)
@@ -81,7 +79,6 @@ OSC__ONE_COPY void osc__job_delete(osc__job *job)
     if (job->thread.alarm >= 0)
         (void)close(job->thread.alarm);
     pthread_mutex_destroy(&job->lock);
-    free(job->announced);
     free(job);
 }
 
