@@ -79,6 +79,14 @@ OSC__API osc_status osc_free(osc_team *team, void *base)
     return OSC__TO_ENGINE(team, deallocate, team, base);
 }
 
+/* A local call. From now on the job of `team` also maps memory that osc_alloc has given from
+ * `lender`, a team of another job in this process, which must end later. A job has one lender. A
+ * job of one rank can thus give out memory before the ranks have met. */
+OSC__API osc_status osc_borrow_memory(osc_team *team, osc_team *lender)
+{
+    return OSC__TO_ENGINE(team, borrow_memory, team, lender);
+}
+
 /* Describes the part of `rank`, and how this rank reaches it. A dynamic window has 0 bytes. */
 OSC__API osc_status osc_win_query(osc_win *win, int rank, osc_win_info *info)
 {
