@@ -204,6 +204,109 @@ TEST a_detached_region_is_out_of_range(void)
     PASS();
 }
 
+static uint64_t messages_of(const osc_win *win)
+{
+    const osc_win_stats stats = osc_win_get_stats(win);
+
+    return stats.eager_operations + stats.rendezvous_operations + stats.messages;
+}
+
+static bool maps(int rank)
+{
+    return test_expected_route(rank, true) == OSC_ROUTE_MAPPED;
+}
+
+/* Each round's block is in a segment that did not exist when the window was made. */
+TEST attached_memory_from_osc_alloc_is_mapped(void)
+{
+    osc_win *win = open_dynamic();
+    osc_type pair = strided_words(2, 2);
+
+    for (int64_t round = 1; round <= 3; round++) {
+        const int64_t sent[2] = {round, me()};
+        int64_t *block, old = -1;
+
+        ASSERT_OK(osc_alloc(test_world(), 40 * MIB, &block));
+        ASSERT_OK(osc_win_attach(win, block, 3 * WORD));
+        const size_t remote = value_at_rank(right(), (uintptr_t)block);
+        const uint64_t before = messages_of(win);
+        ASSERT_EQ(maps(right()), query(win, right()).route == OSC_ROUTE_MAPPED);
+        ASSERT_OK(osc_lock(win, right(), OSC_LOCK_EXCLUSIVE, 0));
+        ASSERT_OK(osc_put_typed(win, osc_remote(right(), remote, 1, pair),
+                                osc_local(sent, 2, OSC_INT64), NULL));
+        ASSERT_OK(osc_flush(win, right()));
+        ASSERT_OK(osc_fetch_and_op(win, right(), remote, sent, &old, OSC_INT64, OSC_SUM));
+        ASSERT_OK(osc_unlock(win, right()));
+        ASSERT_EQ(round, old);
+        ASSERT_EQ(maps(right()) || right() == me(), messages_of(win) == before);
+
+        ASSERT_OK(osc_lock(win, right(), OSC_LOCK_SHARED, 0));
+        const osc_status issued = osc_put(win, right(), remote + 2 * WORD, sent, sizeof sent);
+        assert_one_range_error(issued, osc_unlock(win, right()));
+        barrier();
+        ASSERT_OK(osc_win_detach(win, block));
+        ASSERT_MEM_EQ(((int64_t[]){2 * round, 0, left(), 0}), block, 4 * WORD);
+        barrier();
+        ASSERT_OK(osc_lock(win, right(), OSC_LOCK_SHARED, 0));
+        const osc_status late = osc_put(win, right(), remote, sent, WORD);
+        assert_one_range_error(late, osc_unlock(win, right()));
+        barrier();
+        ASSERT_OK(osc_free(test_world(), block));
+    }
+    osc_type_free(pair);
+    ASSERT_OK(osc_win_free(win));
+    PASS();
+}
+
+static void add_by_get_and_put(osc_win *win, size_t address)
+{
+    static int64_t value;
+
+    ASSERT_OK(osc_get(win, 0, address, &value, WORD));
+    ASSERT_OK(osc_flush(win, 0));
+    value++;
+    ASSERT_OK(osc_put(win, 0, address, &value, WORD));
+}
+
+/* Odd ranks neither map rank 0's memory nor take its lock themselves. */
+TEST one_lock_and_one_atomicity_serve_mapped_and_private_regions(void)
+{
+    enum { TURNS = 100, BLOCKS = 1100 }; /* more than a directory lists */
+    const osc_win_options options = {.use_mapping = me() % 2 ? OSC_NEVER : OSC_AUTO};
+    const int64_t one = 1;
+    int64_t *mapped, own = 0;
+    osc_win *win;
+
+    ASSERT_OK(osc_win_create_dynamic(test_world(), &options, &win));
+    ASSERT_OK(osc_alloc(test_world(), BLOCKS * WORD, &mapped));
+    for (size_t i = 0; i < BLOCKS; i++)
+        ASSERT_OK(osc_win_attach(win, &mapped[i * 7 % BLOCKS], WORD));
+    ASSERT_OK(osc_win_attach(win, &own, WORD));
+    const size_t first = value_at_rank(0, (uintptr_t)mapped);
+    const size_t second = value_at_rank(0, (uintptr_t)&own);
+    for (size_t turn = 0; turn < TURNS; turn++) {
+        ASSERT_OK(osc_lock(win, 0, OSC_LOCK_EXCLUSIVE, 0));
+        add_by_get_and_put(win, turn % 2 ? first : second);
+        add_by_get_and_put(win, turn % 2 ? second : first);
+        ASSERT_OK(osc_unlock(win, 0));
+    }
+    barrier();
+    ASSERT_OK(osc_lock_all(win, 0));
+    for (size_t i = 0; i < (size_t)10 * BLOCKS; i++) {
+        ASSERT_OK(osc_accumulate(win, 0, first + i % BLOCKS * WORD, &one, 1, OSC_INT64, OSC_SUM));
+        ASSERT_OK(i % 16 == 0 ? osc_flush(win, 0) : OSC_OK);
+    }
+    ASSERT_OK(osc_unlock_all(win));
+    ASSERT_OK(osc_win_free(win));
+    if (me() == 0) {
+        ASSERT_EQ(TURNS * ranks(), own);
+        ASSERT_EQ((TURNS + 10) * ranks(), mapped[0]);
+        assert_run(mapped + 1, BLOCKS - 1, 1, (int64_t)10 * ranks(), 0);
+    }
+    ASSERT_OK(osc_free(test_world(), mapped));
+    PASS();
+}
+
 TEST attach_and_detach_refuse_mistakes(void)
 {
     const window fixed = open_window(ALLOCATED, WORD, WORD);
@@ -235,5 +338,7 @@ SUITE(dynamic)
     RUN_TEST(a_window_holds_100000_regions);
     RUN_TEST(a_range_error_drops_that_operation_alone);
     RUN_TEST(a_detached_region_is_out_of_range);
+    RUN_TEST(attached_memory_from_osc_alloc_is_mapped);
+    RUN_TEST(one_lock_and_one_atomicity_serve_mapped_and_private_regions);
     RUN_TEST(attach_and_detach_refuse_mistakes);
 }

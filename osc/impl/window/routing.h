@@ -33,8 +33,10 @@ static inline const char *osc__map_member(osc_win *win, int rank, const osc__win
     if (reason == UCS_OK)
         reason = osc__peer_region_take(win->job, peer, &info->memory,
                                        osc__key_to(info, &info->memory), false, &regions->memory);
-    if (reason == UCS_OK)
+    if (reason == UCS_OK) {
+        osc__peer_prepare_to_wake(peer);
         return NULL;
+    }
     osc__member_close(win, rank);
     return reason == UCS_ERR_NO_MEMORY ? osc__warn_of_unopened(win->job)
                                        : "its memory is gone, or belongs to another user";
@@ -49,7 +51,6 @@ static inline void osc__take_mapped_route(osc_win *win, int rank, const osc__win
     target->control =
         (osc__control *)(void *)osc__peer_region_at(regions->control, info->control_address);
     target->route = OSC_ROUTE_MAPPED;
-    (void)osc__peer_connect(osc__win_peer(win, rank)); /* so as to be able to wake it */
     win->members[rank].route_reason = "same host, and osc's memory";
 }
 
@@ -133,8 +134,6 @@ static inline osc_status osc__keep_infos(osc__call *call, osc_win *win, osc__win
 {
     OSC__TRY(osc__infos_make(call, win->group.size, infos.stride, &win->storage->infos));
     memcpy(win->storage->infos.all, infos.all, (size_t)win->group.size * infos.stride);
-    for (int rank = 0; rank < win->group.size; rank++)
-        OSC__TRY(osc__member_open(call, win, rank));
     return OSC_OK;
 }
 

@@ -54,7 +54,7 @@ static inline void osc__shared_divide(osc_win *win)
             win->members[rank].route_reason = "a shared window";
         }
         if (rank != win->group.rank && osc__peer_may_share_memory(osc__win_peer(win, rank)))
-            osc__peer_connect(osc__win_peer(win, rank)); /* so as to be able to wake it */
+            osc__peer_prepare_to_wake(osc__win_peer(win, rank));
         base += target->bytes;
         control += osc__win_control_bytes(win);
     }
