@@ -7,9 +7,9 @@
 #include "osc/base/system.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
@@ -81,17 +81,28 @@ OSC__COLD osc_status osc__check_room_for(size_t bytes, osc__cause *cause)
                      osc__machine_bytes());
 }
 
-/* True unless there are enough for one more worker or link. */
-OSC__COLD bool osc__lacks_descriptors(void)
+OSC__COLD bool osc__has_descriptors(int count)
 {
-    int opened[16];
-    size_t count = 0;
+    for (int next = (int)osc__min(osc__limit(RLIMIT_NOFILE), INT32_MAX); next > 0 && count > 0;)
+        count -= fcntl(--next, F_GETFD) < 0;
+    return count == 0;
+}
 
-    while (count < OSC__LENGTH(opened) && (opened[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
-        count++;
-    for (size_t i = 0; i < count; i++)
-        (void)close(opened[i]);
-    return count < OSC__LENGTH(opened);
+/* What one more link may take, in UCX and in osc. */
+enum { OSC__LINK_DESCRIPTORS = 16 };
+
+static inline bool osc__lacks_descriptors(void)
+{
+    return !osc__has_descriptors(OSC__LINK_DESCRIPTORS);
+}
+
+OSC__COLD osc_status osc__check_descriptors(int count, osc__cause *cause)
+{
+    if (osc__has_descriptors(count))
+        return OSC_OK;
+    return OSC__FAIL(cause, OSC_ERR_LIMIT,
+                     "fewer than %d of this process's %zu descriptors are free: raise ulimit -n",
+                     count, osc__limit(RLIMIT_NOFILE));
 }
 
 /* Finds the line that starts with `label`, and leaves the rest of it in `text`. */

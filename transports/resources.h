@@ -18,6 +18,7 @@ enum { OSC__PINNED_AT_START = 96 << 20, OSC__PINNED_LATER = 32 << 20 };
 
 typedef struct osc__resources {
     bool shared_memory, system_v, cma, tcp;
+    int interfaces;      /* pairs of a network transport and a device */
     int cards;           /* network devices that pin the memory they use */
     bool rdma_hardware;  /* a card that reads and writes remote memory */
     bool has_atomics_32; /* one whose own atomics are not of 64 bits only */
@@ -59,6 +60,7 @@ static inline void osc__resources_add_card(osc__resources *resources, const char
     static const char *const rdma[] = {"rc_", "dc_", "srd", "ugni_rdma", NULL};
     static const char *const atomics_32[] = {"rc_mlx5", "dc_mlx5", "ugni_rdma", NULL};
 
+    resources->interfaces++;
     if (strcmp(resources->last_card, device) != 0)
         resources->cards++;
     (void)snprintf(resources->last_card, sizeof resources->last_card, "%s", device);
@@ -82,6 +84,7 @@ OSC__COLD void osc__resources_add(osc__resources *resources, char *name)
         osc__append_name(resources->cardless, sizeof resources->cardless, name);
     if (strcmp(name, "tcp") == 0) {
         resources->tcp = true;
+        resources->interfaces++;
         osc__append_name(resources->tcp_devices, sizeof resources->tcp_devices, device);
     }
     resources->system_v |= strcmp(name, "sysv") == 0;
@@ -168,19 +171,25 @@ OSC__COLD osc_status osc__resources_do_without_cards(osc__resources *resources, 
     return OSC_ERR_LIMIT;
 }
 
-/* What UCX needs to start, with its thread and its shared queues. */
-enum { OSC__STARTING_ADDRESS_SPACE = 64 << 20 };
+/* What a rank needs to start, with UCX's thread and shared queues. UCX aborts on having less. */
+enum {
+    OSC__STARTING_ADDRESS_SPACE = 64 << 20,
+    OSC__STARTING_DESCRIPTORS = 28,
+    OSC__INTERFACE_DESCRIPTORS = 4
+};
 
 OSC__COLD osc_status osc__resources_find(osc__resources *resources, osc__cause *cause)
 {
+    osc_status status = osc__check_descriptors(OSC__STARTING_DESCRIPTORS, cause);
+
     memset(resources, 0, sizeof *resources);
-    if (osc__lacks_descriptors())
-        return OSC__FAIL(cause, OSC_ERR_LIMIT,
-                         "too few of this process's %zu descriptors are free: raise ulimit -n",
-                         osc__limit(RLIMIT_NOFILE));
-    osc_status status = osc__check_address_space(OSC__STARTING_ADDRESS_SPACE, cause);
+    if (status == OSC_OK)
+        status = osc__check_address_space(OSC__STARTING_ADDRESS_SPACE, cause);
     if (status == OSC_OK)
         status = osc__resources_list(resources, resources, cause);
+    if (status == OSC_OK)
+        status = osc__check_descriptors(
+            OSC__STARTING_DESCRIPTORS + OSC__INTERFACE_DESCRIPTORS * resources->interfaces, cause);
     const size_t needed = (size_t)resources->cards * (OSC__PINNED_AT_START + OSC__PINNED_LATER);
     if (status != OSC_OK || needed == 0 || osc__may_lock(needed))
         return status;

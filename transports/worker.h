@@ -172,8 +172,6 @@ static inline osc_status osc__worker_open(osc__worker *worker, const osc__resour
         reason = osc__unregistered_type_make(&worker->unregistered);
     if (reason == UCS_OK)
         return OSC_OK;
-    if (osc__lacks_descriptors())
-        return osc__fail_ucx(cause, reason, "make a worker (raise ulimit -n)");
     return osc__fail_ucx(cause, reason,
                          resources->shared_memory
                              ? "make a worker (see whether /dev/shm is full, or kernel.shmmni low)"

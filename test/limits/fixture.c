@@ -1,0 +1,61 @@
+/* test/limits/fixture.c: a job whose start may fail, and a check that a window works. */
+#include "test/limits/fixture.h"
+
+osc_team *world;
+
+static void record_error(void *context, osc_status status, const char *message)
+{
+    (void)context, (void)status;
+    test_record_error(message);
+}
+
+osc_status start(void)
+{
+    const osc_options options = {.on_error = record_error};
+
+    return osc_init(&options, &world);
+}
+
+void assert_nothing_leaked(void)
+{
+    system_lift_limits();
+    holdings_assert_as_noted();
+}
+
+void finish(void)
+{
+    ASSERT_OK(osc_finalize(world));
+    assert_nothing_leaked();
+}
+
+osc_status allocate(size_t bytes, const osc_win_options *options, window *w)
+{
+    w->words = bytes / sizeof *w->cells;
+    return osc_win_allocate(world, bytes, sizeof *w->cells, options, &w->cells, &w->win);
+}
+
+void assert_works(window w)
+{
+    const int me = osc_rank(world), ranks = osc_size(world), next = (me + 1) % ranks;
+    const int64_t stamp = 100 + me;
+    int64_t back[2] = {0, 0};
+
+    ASSERT_OK(osc_fence(w.win, 0));
+    ASSERT_OK(osc_put(w.win, next, w.words - 2, &stamp, sizeof stamp));
+    ASSERT_OK(osc_accumulate(w.win, next, w.words - 1, &stamp, 1, OSC_INT64, OSC_SUM));
+    ASSERT_OK(osc_fence(w.win, OSC_MODE_NOSUCCEED));
+    ASSERT_EQ(100 + (me + ranks - 1) % ranks, w.cells[w.words - 2]);
+    ASSERT_OK(osc_lock(w.win, next, OSC_LOCK_SHARED, 0));
+    ASSERT_OK(osc_get(w.win, next, w.words - 2, back, sizeof back));
+    ASSERT_OK(osc_unlock(w.win, next));
+    ASSERT_EQ(stamp, back[0]);
+    ASSERT_EQ(stamp, back[1]);
+}
+
+osc_route route_to(window w, int rank)
+{
+    osc_win_info info;
+
+    ASSERT_OK(osc_win_query(w.win, rank, &info));
+    return info.route;
+}

@@ -1,0 +1,32 @@
+/* test/limits/fixture.h: a job whose start may fail, and a check that a window works. */
+#ifndef TEST_LIMITS_FIXTURE_H
+#define TEST_LIMITS_FIXTURE_H
+
+#include "test/failure/holdings.h"
+#include "test/failure/job.h"
+#include "test/limits/system.h"
+
+#define MIB ((size_t)1 << 20)
+
+enum { RANKS = 3, ODD_ONE = 1 };
+
+extern osc_team *world;
+
+osc_status start(void);
+/* Also asserts that nothing has leaked. */
+void finish(void);
+void assert_nothing_leaked(void);
+
+typedef struct window {
+    osc_win *win;
+    int64_t *cells;
+    size_t words;
+} window;
+
+osc_status allocate(size_t bytes, const osc_win_options *options, window *w);
+
+/* Collective: each rank puts to, adds to and gets from the last words of the next. */
+void assert_works(window w);
+osc_route route_to(window w, int rank);
+
+#endif

@@ -1,0 +1,34 @@
+/* test/limits/system.h: stands between osc and the system. Linked with --wrap, it makes a mapping,
+ * a registration or a descriptor fail, counts what osc asks of UCX, and feigns a network card. */
+#ifndef TEST_LIMITS_SYSTEM_H
+#define TEST_LIMITS_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct system_mock {
+    const char *card;   /* a "transport/device" that UCX lists too, until osc sets TLS */
+    size_t lock_limit;  /* in place of ulimit -l, unless 0 */
+    size_t key_padding; /* makes each of UCX's keys longer, as more cards do */
+
+    size_t registered_bytes, endpoints, unpacked_keys; /* so far */
+} system_mock;
+
+extern system_mock mock;
+
+/* Acquisition number `index` from now, counted from 0, fails. */
+void system_arm(int index);
+/* The name of the call that has failed, or NULL. */
+const char *system_disarm(void);
+
+/* Leaves this process so much more, from now on. */
+void system_leave_address_space(size_t bytes);
+void system_leave_descriptors(int count);
+void system_lift_limits(void);
+size_t system_address_space(void); /* in use */
+
+/* From now on standard error goes to a file, in which the second counts `text`. */
+void system_capture_warnings(void);
+int system_count_warnings(const char *text);
+
+#endif
