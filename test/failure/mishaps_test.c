@@ -90,6 +90,26 @@ static void make_teams_and_memory(void)
         ASSERT_OK(osc_free(test_world(), memory));
 }
 
+static void ignore(void *context, osc_queue *queue, int source, const void *data, size_t bytes)
+{
+    (void)context, (void)queue, (void)source, (void)data, (void)bytes;
+}
+
+static void make_and_use_a_queue(void)
+{
+    static int64_t buffer[LONG_WORDS];
+    osc_queue *queue;
+
+    if (!went_well(osc_queue_create(test_world(), ignore, NULL, &queue)))
+        return;
+    for (int rank = VICTIM; rank <= VICTIM + 1 && job_rank() == VICTIM; rank++) {
+        went_well(osc_queue_send(queue, rank, buffer, WORD));
+        went_well(osc_queue_send(queue, rank, buffer, sizeof buffer));
+    }
+    went_well(osc_queue_send(queue, VICTIM, buffer, WORD));
+    went_well(osc_queue_free(queue));
+}
+
 static void run_short_of_memory(void (*program)(void))
 {
     holdings_note();
@@ -112,6 +132,14 @@ TEST teams_survive_a_failed_allocation(void)
 {
     IN_JOB(.ranks = RANKS, .until_exhausted = true);
     run_short_of_memory(make_teams_and_memory);
+}
+
+TEST queues_survive_a_failed_allocation(void)
+{
+    if (getenv("OSC_USE_MAPPING") != NULL)
+        SKIP("a queue does not depend on the windows' route");
+    IN_JOB(.ranks = RANKS, .until_exhausted = true);
+    run_short_of_memory(make_and_use_a_queue);
 }
 
 static void lock_every_rank_and_free(osc_win *win)
@@ -166,6 +194,7 @@ SUITE(mishaps)
 {
     RUN_TEST(windows_survive_a_failed_allocation);
     RUN_TEST(teams_survive_a_failed_allocation);
+    RUN_TEST(queues_survive_a_failed_allocation);
     RUN_TEST(a_death_may_leave_a_window_to_only_some);
     RUN_TEST(a_timeout_may_leave_a_window_to_only_some);
 }
