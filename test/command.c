@@ -10,7 +10,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 120000 }; /* only turns a hang into a failure */
+static double began;
+
+__attribute__((constructor)) static void note_the_start(void)
+{
+    began = test_now();
+}
+
+/* Only turns a hang into a failure. That must come before Bazel's limit, which would leave the
+ * command running and its output untold. */
+static int patience_ms(void)
+{
+    const char *limit = getenv("TEST_TIMEOUT");
+    const double most = 120;
+    const double left = limit != NULL ? began + 0.95 * strtod(limit, NULL) - test_now() : most;
+
+    return (int)(1000 * (left < 0 ? 0 : left < most ? left : most));
+}
 
 static void become_shell(const char *script, int output)
 {
@@ -49,7 +65,7 @@ static bool read_more(test_command *command)
     struct pollfd readable = {.fd = command->pipe, .events = POLLIN};
     const size_t room = sizeof command->output - 1 - command->length;
 
-    if (room == 0 || poll(&readable, 1, PATIENCE_MS) != 1) {
+    if (room == 0 || poll(&readable, 1, patience_ms()) != 1) {
         kill(-command->pid, SIGKILL);
         FAIL("the command hangs or prints too much; so far: %s", command->output);
     }

@@ -68,6 +68,10 @@ size_t test_resident_bytes(void);
 size_t test_peak_resident_bytes(void);
 const char *test_scratch_dir(void); /* the same on all ranks, and removed after the run */
 
+/* The process never held 64 MiB more than `resident_before`. A sanitizer's own memory would swamp
+ * the figure, so it is not checked under one. */
+void assert_memory_stayed_flat(size_t resident_before);
+
 /* The rest serves the macros above. */
 
 void test__add(const char *suite, const char *name, void (*body)(void), const char *file, int line);

@@ -4,14 +4,6 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZED true
-#elif defined(__has_feature)
-#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-#else
-#define SANITIZED false
-#endif
-
 static const char *open_memory = "no window";
 
 void describe(const char *format, ...)
@@ -247,12 +239,4 @@ void await_flag(const char *name)
             FAIL("no rank raised the flag \"%s\"", name);
         test_sleep(0.001);
     }
-}
-
-void assert_memory_stayed_flat(size_t resident_before)
-{
-    const size_t peak = test_peak_resident_bytes();
-
-    if (!SANITIZED && peak >= resident_before + 64 * MIB)
-        FAIL("resident memory grew by %zu MiB", (peak - resident_before) / MIB);
 }

@@ -133,8 +133,4 @@ void await_flag(const char *name);
 
 /* ---- Memory use ---- */
 
-/* The process never held 64 MiB more than `resident_before`. A sanitizer's own memory would swamp
- * the figure, so it is not checked under one. */
-void assert_memory_stayed_flat(size_t resident_before);
-
 #endif

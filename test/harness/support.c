@@ -8,6 +8,14 @@
 #include <string.h>
 #include <time.h>
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED true
+#elif defined(__has_feature)
+#define SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+#else
+#define SANITIZED false
+#endif
+
 /* SplitMix64. */
 uint64_t test_random(uint64_t *state)
 {
@@ -58,4 +66,12 @@ size_t test_resident_bytes(void)
 size_t test_peak_resident_bytes(void)
 {
     return status_bytes("VmHWM:");
+}
+
+void assert_memory_stayed_flat(size_t resident_before)
+{
+    const size_t peak = test_peak_resident_bytes();
+
+    if (!SANITIZED && peak >= resident_before + (64 << 20))
+        FAIL("resident memory grew by %zu MiB", (peak - resident_before) >> 20);
 }

@@ -2,7 +2,7 @@
  * has a job of its own, because it measures the peak. */
 #include "test/failure/survivors.h"
 
-enum { RANKS = 4, SLOW = 0, ALLOWANCE = 64 << 20, PAUSES = 8 };
+enum { RANKS = 4, SLOW = 0, PAUSES = 8 };
 
 typedef enum action { PUT, GET, ADD } action;
 
@@ -11,7 +11,7 @@ typedef struct flood {
     size_t words, operations; /* in each operation, and from all origins together */
 } flood;
 
-/* Any of them would pass the allowance if its operations, or their answers, were queued. */
+/* Any of them would make memory grow if its operations, or their answers, were queued. */
 static const flood floods[] = {
     {PUT, 1, 10000000},    {GET, 1, 10000000},    {ADD, 1, 10000000}, {PUT, WORDS / 8, 300},
     {GET, WORDS / 8, 300}, {ADD, WORDS / 8, 300}, {GET, 1024, 30000},
@@ -70,9 +70,7 @@ static void run_flood(bool all_to_all)
             if (floods_on(job_rank(), rank, all_to_all))
                 issue(win, f, rank, i);
     ASSERT_OK(osc_fence(win, 0));
-    const size_t peak = test_peak_resident_bytes();
-    if (peak > before + ALLOWANCE)
-        FAIL("memory grew by %zu MiB", (peak - before) >> 20);
+    assert_memory_stayed_flat(before);
     for (int rank = 0; rank < RANKS; rank++) {
         if (f->action == GET && floods_on(job_rank(), rank, all_to_all))
             check_part(f, found[rank], count);
