@@ -50,7 +50,7 @@ TEST blank_and_zero_mean_the_default(void)
     ASSERT_EQ(OSC__LOG_WARN, job.log);
     ASSERT_EQ(16384, window.eager_limit);
     ASSERT_EQ(64, window.notify_counters);
-    ASSERT(!osc__mpi_report_wanted());
+    ASSERT(!osc__settings_from_variables().mpi_report);
     restore_environment();
 }
 
@@ -73,7 +73,7 @@ TEST each_variable_reaches_its_field(void)
     ASSERT_EQ(OSC_ALWAYS, window.coalesce);
     ASSERT(window.eager_limit == SIZE_MAX);
     ASSERT_EQ(65536, window.notify_counters);
-    ASSERT(osc__mpi_report_wanted());
+    ASSERT(osc__settings_from_variables().mpi_report);
     restore_environment();
 }
 

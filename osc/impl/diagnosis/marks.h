@@ -5,7 +5,7 @@
 
 #include "osc/impl/datatype/cursor.h"
 
-#if defined(OSC_MEMCHECK) && __has_include(<valgrind/memcheck.h>)
+#if (defined(OSC_MEMCHECK) || defined(OSC_DIAGNOSIS)) && __has_include(<valgrind/memcheck.h>)
 #include <valgrind/memcheck.h>
 #define OSC__TELL_VALGRIND(state, start, bytes) (void)VALGRIND_MAKE_MEM_##state(start, bytes)
 #else
@@ -38,6 +38,14 @@ static inline void osc__allow_bytes(const void *start, size_t bytes)
         osc__asan_unpoison(start, bytes);
 }
 
+/* Passes the cursor's next block, or `most` bytes of it, and returns where that starts. */
+static inline char *osc__next_block(osc__cursor *cursor, size_t most, size_t *bytes)
+{
+    osc__cursor_settle(cursor);
+    *bytes = osc__min(cursor->left, most);
+    return osc__cursor_pass(cursor, *bytes);
+}
+
 /* Marks the first `bytes` data bytes of a layout, and leaves its gaps alone. */
 static inline void osc__mark_blocks(const osc__layout *layout, uintptr_t base, size_t bytes,
                                     void (*mark)(const void *, size_t))
@@ -46,9 +54,9 @@ static inline void osc__mark_blocks(const osc__layout *layout, uintptr_t base, s
 
     osc__cursor_open(&cursor, layout, base);
     for (size_t block; bytes > 0; bytes -= block) {
-        osc__cursor_settle(&cursor);
-        block = osc__min(cursor.left, bytes);
-        mark(osc__cursor_pass(&cursor, block), block);
+        const char *start = osc__next_block(&cursor, bytes, &block);
+
+        mark(start, block);
     }
 }
 

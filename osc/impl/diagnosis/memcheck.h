@@ -6,47 +6,21 @@
 #ifndef OSC_IMPL_DIAGNOSIS_MEMCHECK_H
 #define OSC_IMPL_DIAGNOSIS_MEMCHECK_H
 
+#include "osc/impl/diagnosis/eager.h"
 #include "osc/impl/diagnosis/poison.h"
-#include "osc/impl/runtime/entries.h"
 
-/* A failure is left for the completing call to report. */
-static inline bool osc__await_result(osc__call *call, osc_win *win, int rank)
-{
-    return !osc__rank_set_has(&win->core->busy, rank) ||
-           osc__await_completion(call, win->members[rank].channel, OSC__LOCALLY) == OSC_OK;
-}
-
-/* Stands in for the NULL of an operation that was complete at once, so that the program's wait
- * reaches the engine. NULL when memory has run out. */
-static inline osc_request *osc__finished_request(osc_win *win, int rank)
-{
-    osc_request *request = (osc_request *)osc__pool_take(&win->job->requests);
-
-    if (request == NULL)
-        return NULL;
-    memset(request, 0, sizeof *request);
-    request->engine = win->engine;
-    request->job = win->job;
-    request->peer = osc__win_peer(win, rank);
-    request->rank = rank;
-    return request;
-}
-
-static inline void osc__withhold_result(osc__call *call, osc_win *win,
-                                        const osc__operation *operation)
+static inline void osc__withhold_result(osc_win *win, const osc__operation *operation)
 {
     const osc_remote_buffer *remote = &operation->remote;
     const size_t bytes = remote->count > 0 ? remote->count * osc__layout_of(remote->type)->size : 0;
     osc_request **handle = operation->request;
 
-    osc__hold(call);
-    if (bytes == 0 || !osc__await_result(call, win, remote->rank))
+    if (bytes == 0 || !osc__finish_early(win, remote->rank, OSC__LOCALLY, handle))
         return;
-    if (handle != NULL && *handle == NULL)
-        *handle = osc__finished_request(win, remote->rank);
-    if (handle == NULL || *handle != NULL)
-        osc__poison_result(win, remote->rank, operation->result, bytes,
-                           handle != NULL ? *handle : NULL);
+    pthread_mutex_lock(&win->job->lock);
+    osc__poison_result(win, remote->rank, operation->result, bytes,
+                       handle != NULL ? *handle : NULL);
+    pthread_mutex_unlock(&win->job->lock);
 }
 
 static inline osc_status osc__memcheck_operate(const char *name, osc_win *win,
@@ -56,12 +30,9 @@ static inline osc_status osc__memcheck_operate(const char *name, osc_win *win,
 
     if (operation->request != NULL && *operation->request != NULL)
         (*operation->request)->poisoned = NULL;
-    if (status != OSC_OK || !osc__action_fetches(operation->action))
-        return status;
-    osc__call call;
-
-    osc__withhold_result(osc__enter(&call, win->job, name, true), win, operation);
-    return osc__leave(&call, OSC_OK);
+    if (status == OSC_OK && osc__action_fetches(operation->action))
+        osc__withhold_result(win, operation);
+    return status;
 }
 
 /* Returns `win`, as does the next. A bad rank is for the call itself to refuse. */

@@ -121,15 +121,15 @@ static inline osc_status osc__read_win_options(const osc_win_options *given, osc
     return status;
 }
 
-/* For the MPI bridge. A bad value is false here, and an error in osc_init. */
-static inline bool osc__mpi_report_wanted(void)
+/* What the variables alone say. A bad value gives the default here, and an error in osc_init. */
+static inline osc__all_settings osc__settings_from_variables(void)
 {
     osc__all_settings all;
     osc__cause ignored;
 
     memset(&all, 0, sizeof all);
     (void)osc__settings_settle(&all, false, &ignored);
-    return all.mpi_report;
+    return all;
 }
 
 /* In a form that reads back as the same value. */

@@ -8,6 +8,7 @@ typedef struct osc__job_settings {
     osc_options options;  /* with variables applied and defaults filled in; timeout 0 is never */
     double silence_limit; /* seconds; 0 is never */
     int log;              /* OSC__LOG_* */
+    bool check_races, profile, trace;
 } osc__job_settings;
 
 typedef struct osc__all_settings {
@@ -29,6 +30,7 @@ typedef struct osc__setting {
 #define OSC__WIN_FIELD(name) "osc_win_options." #name, offsetof(osc__all_settings, window.name)
 #define OSC__NO_FIELD(member) NULL, offsetof(osc__all_settings, member)
 #define OSC__USE_FORMS OSC__VALUE_USE, OSC_AUTO, OSC_AUTO, OSC_ALWAYS, "auto, never or always"
+#define OSC__FLAG_FORMS OSC__VALUE_FLAG, 0, 0, 1, "yes or no"
 #define OSC__TIME_FORMS(usual)                                                                     \
     OSC__VALUE_SECONDS, usual, 0, OSC__FOREVER, "a time such as 30, 2.5, 500ms or 2 min, or never"
 
@@ -47,6 +49,12 @@ static inline const osc__setting *osc__settings_table(void)
          "how long a host may be silent before its ranks count as dead"},
         {"OSC_LOG", OSC__NO_FIELD(job.log), OSC__VALUE_LOG, OSC__LOG_WARN, OSC__LOG_NONE,
          OSC__LOG_INFO, "none, warn or info", "none, warn, or info to see each window's routes"},
+        {"OSC_CHECK_RACES", OSC__NO_FIELD(job.check_races), OSC__FLAG_FORMS,
+         "report conflicting accesses that nothing orders"},
+        {"OSC_PROFILE", OSC__NO_FIELD(job.profile), OSC__FLAG_FORMS,
+         "print calls, bytes and time at the end of the job"},
+        {"OSC_TRACE", OSC__NO_FIELD(job.trace), OSC__VALUE_PATH, 0, 0, 1, "a file's name, or no",
+         "write a trace of every call to this file"},
         {"OSC_USE_MAPPING", OSC__WIN_FIELD(use_mapping), OSC__USE_FORMS,
          "reach windows on this host by loads and stores"},
         {"OSC_COALESCE", OSC__WIN_FIELD(coalesce), OSC__USE_FORMS,
@@ -55,7 +63,7 @@ static inline const osc__setting *osc__settings_table(void)
          "a size in bytes such as 8192, 64k or 1M", "larger transfers go by rendezvous"},
         {"OSC_NOTIFY_COUNTERS", OSC__WIN_FIELD(notify_counters), OSC__VALUE_COUNT, 64, 1, 65536,
          "a whole number from 1 to 65536", "notification counters per rank and window"},
-        {"OSC_MPI_REPORT", OSC__NO_FIELD(mpi_report), OSC__VALUE_FLAG, 0, 0, 1, "yes or no",
+        {"OSC_MPI_REPORT", OSC__NO_FIELD(mpi_report), OSC__FLAG_FORMS,
          "have the MPI bridge report what it carried"},
         {NULL, NULL, 0, OSC__VALUE_FLAG, 0, 0, 0, NULL, NULL},
     };
@@ -98,7 +106,7 @@ static inline void osc__setting_store(const osc__setting *setting, osc__all_sett
         *(double *)field = value < OSC__FOREVER ? value : 0;
     else if (setting->kind == OSC__VALUE_BYTES)
         *(size_t *)field = osc__saturated_size(value);
-    else if (setting->kind == OSC__VALUE_FLAG)
+    else if (setting->kind == OSC__VALUE_FLAG || setting->kind == OSC__VALUE_PATH)
         *(bool *)field = value > 0;
     else if (setting->kind == OSC__VALUE_USE)
         *(osc_use *)field = (osc_use)(int)value;

@@ -16,7 +16,8 @@ typedef enum osc__value_kind {
     OSC__VALUE_LOG,     /* an int, OSC__LOG_* */
     OSC__VALUE_SECONDS, /* a double */
     OSC__VALUE_BYTES,   /* a size_t */
-    OSC__VALUE_COUNT    /* an int */
+    OSC__VALUE_COUNT,   /* an int */
+    OSC__VALUE_PATH     /* a bool: whether there is one, for osc__read_path */
 } osc__value_kind;
 
 typedef enum osc__value_verdict {
@@ -55,7 +56,7 @@ static inline const osc__word *osc__words_of(osc__value_kind kind)
         {"never|none|no|off|false|disabled|inf|infinite|infinity|forever|unlimited", OSC__FOREVER},
         {NULL, 0}};
     static const osc__word nothing[] = {{NULL, 0}};
-    static const osc__word *const by_kind[] = {uses, flags, levels, times, nothing, nothing};
+    static const osc__word *const by_kind[] = {uses, flags, levels, times, nothing, nothing, flags};
 
     return by_kind[kind];
 }
@@ -78,7 +79,7 @@ static inline const osc__word *osc__units_of(osc__value_kind kind)
                                       {"t|tb|ti|tib", 0x1p40},
                                       {NULL, 0}};
     static const osc__word counts[] = {{"", 1}, {"k|ki", 0x1p10}, {NULL, 0}};
-    static const osc__word *const by_kind[] = {NULL, NULL, NULL, times, sizes, counts};
+    static const osc__word *const by_kind[] = {NULL, NULL, NULL, times, sizes, counts, NULL};
 
     return by_kind[kind];
 }
@@ -288,13 +289,38 @@ static inline osc__value_verdict osc__read_value(osc__value_kind kind, const cha
         return OSC__VALUE_UNSET;
     char buffer[OSC__LONGEST_VALUE + 1] = "";
     const char *tidy = osc__tidy_value(text, buffer);
-    if (tidy == NULL)
-        return OSC__VALUE_BAD;
-    if (osc__find_word(osc__words_of(kind), tidy, value))
+    if (tidy != NULL && osc__find_word(osc__words_of(kind), tidy, value))
         return OSC__VALUE_READ;
-    if (osc__is_spelled(tidy, "|default|auto"))
+    if (tidy != NULL && osc__is_spelled(tidy, "|default|auto"))
         return OSC__VALUE_UNSET;
-    return osc__units_of(kind) != NULL ? osc__read_quantity(kind, tidy, value) : OSC__VALUE_BAD;
+    if (kind == OSC__VALUE_PATH) {
+        *value = 1;
+        return OSC__VALUE_READ;
+    }
+    return tidy != NULL && osc__units_of(kind) != NULL ? osc__read_quantity(kind, tidy, value)
+                                                       : OSC__VALUE_BAD;
+}
+
+/* The path as typed, less the space and the quotes round it; `usual` for a mere yes. False if it
+ * does not fit. */
+static inline bool osc__read_path(const char *text, const char *usual, char *path, size_t room)
+{
+    size_t length = 0;
+    double yes;
+
+    if (osc__read_value(OSC__VALUE_FLAG, text, &yes) != OSC__VALUE_BAD)
+        text = usual;
+    while (osc__blank_bytes(text) > 0)
+        text += osc__blank_bytes(text);
+    for (size_t at = 0; text[at] != '\0'; at += osc__max(osc__blank_bytes(text + at), 1))
+        length = osc__blank_bytes(text + at) == 0 ? at + 1 : length;
+    const size_t quotes =
+        length > 2 && (*text == '"' || *text == '\'') && text[length - 1] == *text ? 1 : 0;
+    if (length - 2 * quotes >= room)
+        return false;
+    memcpy(path, text + quotes, length - 2 * quotes);
+    path[length - 2 * quotes] = '\0';
+    return true;
 }
 
 #endif
