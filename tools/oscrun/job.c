@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "tools/oscrun/job.h"
 
+#include "tools/oscrun/output.h"
 #include "tools/oscrun/pmi.h"
 #include "tools/oscrun/process.h"
 #include "tools/oscrun/report.h"
@@ -19,10 +20,11 @@ enum { GRACE_SECONDS = 1 }; /* from SIGTERM to SIGKILL */
 typedef struct job_state {
     const job_options *options;
     pmi_server pmi;
+    relay output;
     pid_t *pids; /* by rank; 0 when not running */
     int running;
     int signal_fd;
-    struct pollfd *waits; /* one per rank, then signal_fd */
+    struct pollfd *waits; /* one per rank, then signal_fd and the output */
     int status;           /* of the first failure */
     bool ending;
 } job_state;
@@ -55,6 +57,8 @@ static void serve(job_state *job, int rank)
 {
     pmi_serve(&job->pmi, rank);
     if (job->pmi.aborted_by >= 0 && !job->ending) {
+        relay_drain(&job->output, job->pmi.aborted_by);
+        relay_make_way(&job->output);
         report("rank %d aborted the job with status %d", job->pmi.aborted_by,
                job->pmi.abort_status);
         end_job(job, job->pmi.abort_status);
@@ -65,6 +69,7 @@ static void rank_failed(job_state *job, int rank, int wait_status)
 {
     const char *sequel = "";
 
+    relay_make_way(&job->output);
     if (job->running > 0)
         sequel = job->options->keep_going ? "; the others run on" : "; ending the job";
     if (WIFSIGNALED(wait_status))
@@ -82,6 +87,8 @@ static void rank_ended(job_state *job, int rank, int wait_status)
 {
     job->pids[rank] = 0;
     job->running--;
+    relay_serve(&job->output); /* what others wrote earlier comes first */
+    relay_drain(&job->output, rank);
     serve(job, rank); /* its last words may be an abort */
     if (wait_status != 0 && !job->ending)
         rank_failed(job, rank, wait_status);
@@ -113,6 +120,7 @@ static void handle_signals(job_state *job)
         } else if (info.ssi_signo == SIGALRM && job->ending) {
             signal_ranks(job, SIGKILL);
         } else {
+            relay_hurry(&job->output);
             end_job(job, STATUS_SIGNAL_BASE + (int)info.ssi_signo);
         }
     }
@@ -121,9 +129,11 @@ static void handle_signals(job_state *job)
 static void start_ranks(job_state *job, const sigset_t *mask)
 {
     for (int rank = 0; rank < job->options->ranks && !job->ending; rank++) {
-        const int error = spawn_rank(job->options, rank, mask, &job->pids[rank],
-                                     &job->pmi.clients[rank].channel.socket);
+        rank_setup setup = {.rank = rank, .mask = mask};
 
+        relay_connect(&job->output, rank, setup.streams);
+        const int error = spawn_rank(job->options, setup, &job->pids[rank],
+                                     &job->pmi.clients[rank].channel.socket);
         if (error != 0) {
             report("cannot start '%s' as rank %d: %s", job->options->command[0], rank,
                    strerror(error));
@@ -142,8 +152,12 @@ static void handle_events(job_state *job)
     for (int rank = 0; rank < ranks; rank++)
         job->waits[rank] = channel_interest(&job->pmi.clients[rank].channel);
     job->waits[ranks] = (struct pollfd){.fd = job->signal_fd, .events = POLLIN};
-    if (poll(job->waits, (nfds_t)ranks + 1, -1) < 0 && errno != EINTR)
+    job->waits[ranks + 1] = (struct pollfd){.fd = job->output.events, .events = POLLIN};
+    const int ready = poll(job->waits, (nfds_t)ranks + 2, relay_patience(&job->output));
+    if (ready < 0 && errno != EINTR)
         die("wait for the ranks");
+    if (ready == 0 || job->waits[ranks + 1].revents != 0)
+        relay_serve(&job->output);
     handle_signals(job);
     for (int rank = 0; rank < ranks; rank++)
         if (job->waits[rank].revents != 0)
@@ -158,14 +172,17 @@ int run_job(const job_options *options, const job_signals *signals)
     if (job.signal_fd < 0)
         die("watch for signals");
     job.pids = allocate((size_t)options->ranks, sizeof *job.pids);
-    job.waits = allocate((size_t)options->ranks + 1, sizeof *job.waits);
+    job.waits = allocate((size_t)options->ranks + 2, sizeof *job.waits);
     pmi_open(&job.pmi, options->ranks);
+    relay_open(&job.output, options);
 
     start_ranks(&job, &signals->original);
     while (job.running > 0)
         handle_events(&job);
     kill_descendants();
 
+    if (!relay_close(&job.output))
+        record_status(&job, EXIT_FAILURE);
     pmi_close(&job.pmi);
     free(job.waits);
     free(job.pids);

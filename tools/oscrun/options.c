@@ -9,17 +9,19 @@
 
 enum { MAX_RANKS = 4096 };
 
-static const char usage[] = "usage: oscrun -n RANKS [--bind] [--keep-going] PROGRAM [ARGUMENTS]\n";
+static const char usage[] = "usage: oscrun -n RANKS [OPTIONS] PROGRAM [ARGUMENTS]\n";
 
 __attribute__((noreturn)) static void help(void)
 {
     printf("%s\n"
            "Runs RANKS copies of PROGRAM on this machine, and introduces them through PMI-1.\n\n"
-           "  -n, -np RANKS  how many, from 1 to %d\n"
-           "  --bind         pin each rank to one of the CPUs that oscrun may use, in turn\n"
-           "  --keep-going   when a rank fails, let the others run on\n"
-           "  -h, --help     show this text\n\n"
-           "Rank 0 gets standard input, and all ranks share standard output and error. The exit\n"
+           "  -n, -np RANKS     how many, from 1 to %d\n"
+           "  --bind            pin each rank to one of the CPUs that oscrun may use, in turn\n"
+           "  --keep-going      when a rank fails, let the others run on\n"
+           "  --tag-output      start each line of output with [RANK]\n"
+           "  --output-dir DIR  send output to DIR/RANK.out and DIR/RANK.err instead\n"
+           "  -h, --help        show this text\n\n"
+           "Rank 0 gets standard input. Lines of output, of up to 4 MiB, stay whole. The exit\n"
            "status is that of the first rank to fail, or 128 plus the signal that killed it.\n"
            "To end a job, oscrun sends SIGTERM and, a second later, SIGKILL. Processes that the\n"
            "ranks started end with the job.\n",
@@ -45,6 +47,15 @@ static int parse_ranks(const char *text)
     return (int)ranks;
 }
 
+static const char *parse_directory(const char *text)
+{
+    if (*text == '\0') {
+        report("--output-dir needs a directory");
+        refuse();
+    }
+    return text;
+}
+
 static bool is(const char *argument, const char *option)
 {
     return strcmp(argument, option) == 0;
@@ -66,6 +77,12 @@ job_options parse_options(int argc, char **argv)
             options.bind = true;
         } else if (is(argument, "--keep-going")) {
             options.keep_going = true;
+        } else if (is(argument, "--tag-output")) {
+            options.tag_output = true;
+        } else if (is(argument, "--output-dir")) {
+            options.output_dir = parse_directory(next < argc ? argv[next++] : "");
+        } else if (strncmp(argument, "--output-dir=", strlen("--output-dir=")) == 0) {
+            options.output_dir = parse_directory(strchr(argument, '=') + 1);
         } else if (is(argument, "-n") || is(argument, "-np")) {
             options.ranks = parse_ranks(next < argc ? argv[next++] : "");
         } else if (argument[1] == 'n') {

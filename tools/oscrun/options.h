@@ -6,8 +6,9 @@
 
 typedef struct job_options {
     int ranks;
-    bool bind, keep_going;
-    char **command; /* ends with NULL */
+    bool bind, keep_going, tag_output;
+    const char *output_dir; /* or NULL */
+    char **command;         /* ends with NULL */
 } job_options;
 
 /* Exits after --help or a usage error. */

@@ -18,7 +18,7 @@ enum { SPARE_DESCRIPTORS = 32, MAX_CPUS = 8192 };
 
 void prepare_descriptors(int ranks)
 {
-    const rlim_t needed = (rlim_t)ranks + SPARE_DESCRIPTORS;
+    const rlim_t needed = 3 * (rlim_t)ranks + SPARE_DESCRIPTORS;
     struct rlimit limit;
 
     /* A closed standard stream would lend its number to a socket. */
@@ -63,20 +63,24 @@ static bool give_up_input(void)
 }
 
 /* Returns only on failure, with errno set. */
-static void become_rank(const job_options *options, int rank, const sigset_t *mask, int socket)
+static void become_rank(const job_options *options, rank_setup setup, int socket)
 {
+    const int rank = setup.rank;
+
+    for (int stream = 0; stream < 2; stream++)
+        if (setup.streams[stream] >= 0 && dup2(setup.streams[stream], STDOUT_FILENO + stream) < 0)
+            return;
     if ((rank != 0 && !give_up_input()) || (options->bind && !bind_to_cpu(rank)))
         return;
     if (fcntl(socket, F_SETFD, 0) != 0 || !export_number("PMI_FD", socket) ||
         !export_number("PMI_RANK", rank) || !export_number("PMI_SIZE", options->ranks))
         return;
-    sigprocmask(SIG_SETMASK, mask, NULL);
+    sigprocmask(SIG_SETMASK, setup.mask, NULL);
     execvp(options->command[0], options->command);
 }
 
 /* The child sends errno down a pipe if it fails, and a successful exec just closes the pipe. */
-static int fork_rank(const job_options *options, int rank, const sigset_t *mask, int socket,
-                     pid_t *pid)
+static int fork_rank(const job_options *options, rank_setup setup, int socket, pid_t *pid)
 {
     int verdict[2], error = 0;
 
@@ -84,7 +88,7 @@ static int fork_rank(const job_options *options, int rank, const sigset_t *mask,
         return errno;
     const pid_t child = fork_dependent(SIGKILL);
     if (child == 0)
-        become_rank(options, rank, mask, socket);
+        become_rank(options, setup, socket);
     if (child <= 0)
         error = errno;
     if (child == 0)
@@ -96,13 +100,16 @@ static int fork_rank(const job_options *options, int rank, const sigset_t *mask,
     return error;
 }
 
-int spawn_rank(const job_options *options, int rank, const sigset_t *mask, pid_t *pid, int *socket)
+int spawn_rank(const job_options *options, rank_setup setup, pid_t *pid, int *socket)
 {
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
-    const int error = fork_rank(options, rank, mask, ends[1], pid);
+    const int error = fork_rank(options, setup, ends[1], pid);
+    for (int stream = 0; stream < 2; stream++)
+        if (setup.streams[stream] >= 0)
+            close(setup.streams[stream]);
     close(ends[1]);
     if (error == 0)
         *socket = ends[0];
