@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static _Thread_local saved_cause cause;
 
@@ -21,13 +22,14 @@ void set_cause(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
+    cause.is_a_death = false;
 }
 
 void keep_osc_cause(void *context, osc_status status, const char *message)
 {
     (void)context;
-    (void)status;
     set_cause("%s", message);
+    cause.is_a_death = status == OSC_ERR_PEER_FAILED;
 }
 
 int class_of(osc_status status)
@@ -85,9 +87,14 @@ static MPI_Comm answerable_for(MPI_Comm comm)
     return HAS_SESSIONS && is_fatal_on(MPI_COMM_WORLD) ? MPI_COMM_SELF : MPI_COMM_WORLD;
 }
 
-/* A program that handles errors itself may expect them, and gets no output. */
+/* A program that handles errors itself may expect them, and gets no output. After a rank's death
+ * the launcher has time to end the job, with that rank's status and not with this one's. */
 static void explain(const char *call)
 {
+    enum { LAUNCHER_SECONDS = 5 };
+
+    if (cause.is_a_death)
+        (void)sleep(LAUNCHER_SECONDS);
     (void)fprintf(stderr, "osc-mpi: MPI_%s: %s\n", call, cause.text);
 }
 

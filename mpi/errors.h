@@ -16,6 +16,7 @@
 
 typedef struct saved_cause {
     char text[512];
+    bool is_a_death; /* of another rank */
 } saved_cause;
 
 saved_cause save_cause(void);

@@ -37,7 +37,7 @@
 #define HOST_CALLS(X) \
     X(Init) X(Init_thread) X(Finalize) X(Alloc_mem) X(Free_mem) \
     X(Type_create_f90_real) X(Type_create_f90_complex) \
-    X(Win_allocate) X(Win_create) X(Win_free) X(Win_get_attr) \
+    X(Win_allocate) X(Win_create) X(Win_free) X(Win_get_attr) X(Win_set_name) \
     X(Wait) X(Waitall) X(Waitany) X(Waitsome) X(Test) X(Testall) X(Testany) X(Testsome) \
     X(Request_get_status) X(Request_free) SESSION_CALLS(X) MPI_4_1_CALLS(X)
 /* clang-format on */

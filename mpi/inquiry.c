@@ -1,4 +1,4 @@
-/* mpi/inquiry.c: what programs ask of a window, where its shadow would give the wrong answer. */
+/* mpi/inquiry.c: what programs ask or tell of a window, where its shadow will not do. */
 #include "mpi/entry.h"
 #include "mpi/errors.h"
 #include "mpi/windows.h"
@@ -12,6 +12,16 @@ ENTRY(Win_get_group, (MPI_Win, win), (MPI_Group *, group))
 
     return record != NULL ? PMPI_Group_union(record->group, MPI_GROUP_EMPTY, group)
                           : raise_no_window(__func__);
+}
+
+/* The shadow keeps the name, and osc uses it in its messages. */
+ENTRY(Win_set_name, (MPI_Win, win), (const char *, name))
+{
+    TRY(host()->Win_set_name(win, name));
+    const window *record = window_of(win);
+    if (record != NULL && record->osc != NULL)
+        (void)osc_win_set_name(record->osc, name);
+    return MPI_SUCCESS;
 }
 
 ENTRY(Win_set_info, (MPI_Win, win), (MPI_Info, info))

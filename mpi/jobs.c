@@ -93,11 +93,11 @@ int start_job(MPI_Comm comm, uint64_t id, job **out)
     return MPI_SUCCESS;
 }
 
-/* Programs read memory that they never freed after MPI_Finalize, and osc_finalize would unmap it.
- * Such a job is left as it is, and the process exits without a word to the others. */
+/* Programs read windows that they never freed after MPI_Finalize, and osc_finalize would unmap
+ * them. Such a job is left as it is, and the process exits without a word to the others. */
 static void end_job(job *ending)
 {
-    bool keeps_memory = ending->open_windows > 0 || ending->allocations > 0;
+    bool keeps_memory = ending->open_windows > 0;
     osc_team *world = ending->world;
 
     PMPI_Group_free(&ending->group);

@@ -12,10 +12,9 @@ typedef struct job {
     struct job *next;
     uint64_t id;     /* random, never 0, and the same on every member */
     osc_team *world; /* NULL once it has ended */
-    MPI_Group group; /* null once MPI has ended: the job takes no new window or allocation */
+    MPI_Group group; /* null once MPI has ended: the job takes no new window */
     bool threads;
     long open_windows, served_windows; /* the latter: those that a peer may reach by message */
-    long allocations;                  /* from MPI_Alloc_mem, and not freed */
 } job;
 
 /* In order of id. */
@@ -24,11 +23,6 @@ INTERNAL job *jobs;
 INLINE job *job_at(job **link)
 {
     return __atomic_load_n(link, __ATOMIC_ACQUIRE);
-}
-
-INLINE bool job_takes_work(const job *candidate)
-{
-    return candidate->group != MPI_GROUP_NULL && candidate->threads == bridge.threads;
 }
 
 /* Collective. The job's ranks are the communicator's. */

@@ -1,43 +1,70 @@
-/* mpi/memory.c: MPI_Alloc_mem, from memory that a window can map into the host's other ranks. */
+/* mpi/memory.c: MPI_Alloc_mem. Programs call it before their first window, and use its memory after
+ * MPI_Finalize, so it comes from a job of this process alone, which never ends. */
+#include "mpi/memory.h"
+
+#include "mpi/engine.h"
 #include "mpi/entry.h"
+#include "mpi/errors.h"
 #include "mpi/hints.h"
-#include "mpi/jobs.h"
+#include "mpi/state.h"
 
-/* Its windows are the most likely to want the memory. NULL if no job has other ranks. */
-static job *widest_job(void)
+#include <pthread.h>
+#include <string.h>
+
+static osc_team *heap; /* NULL until it is needed, and if it cannot start */
+
+static osc_status gather_alone(void *context, const void *mine, void *all, size_t bytes_each)
 {
-    job *widest = NULL;
-    int most = 1;
+    (void)context;
+    memmove(all, mine, bytes_each);
+    return OSC_OK;
+}
 
-    for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
-        if (job_takes_work(each) && osc_size(each->world) > most) {
-            widest = each;
-            most = osc_size(each->world);
-        }
-    }
-    return widest;
+static void start_heap(void)
+{
+    static const osc_bootstrap alone = {.size = 1, .allgather = gather_alone};
+    const osc_options options = {.bootstrap = &alone,
+                                 .threads = true,
+                                 .progress_thread = OSC_NEVER,
+                                 .use_rdma = OSC_NEVER,
+                                 .on_error = keep_osc_cause};
+    osc_team *started;
+
+    if (start_engine(&options, &started) == OSC_OK)
+        __atomic_store_n(&heap, started, __ATOMIC_RELEASE);
+}
+
+static osc_team *running_heap(void)
+{
+    return __atomic_load_n(&heap, __ATOMIC_ACQUIRE);
+}
+
+void lend_memory_to(osc_team *borrower)
+{
+    if (running_heap() != NULL)
+        (void)osc_borrow_memory(borrower, heap);
+}
+
+static bool allocate_in_osc(size_t bytes, void *base)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, start_heap);
+    return heap != NULL && osc_alloc(heap, bytes, base) == OSC_OK;
 }
 
 /* The host gets what osc cannot allocate, and so reports every error in its own way. */
 ENTRY(Alloc_mem, (MPI_Aint, size), (MPI_Info, info), (void *, base))
 {
-    job *owner = widest_job();
-
-    if (owner == NULL || size <= 0 || hinted_alignment(info) > USUAL_ALIGNMENT ||
-        osc_alloc(owner->world, (size_t)size, base) != OSC_OK)
-        return host()->Alloc_mem(size, info, base);
-    count_add(&owner->allocations, 1);
-    return MPI_SUCCESS;
+    if (bridge.self.comm != MPI_COMM_NULL && size > 0 &&
+        hinted_alignment(info) <= USUAL_ALIGNMENT && allocate_in_osc((size_t)size, base))
+        return MPI_SUCCESS;
+    return host()->Alloc_mem(size, info, base);
 }
 
 ENTRY(Free_mem, (void *, base))
 {
-    for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
-        if (base != NULL && !count_is_zero(&each->allocations) &&
-            osc_free(each->world, base) == OSC_OK) {
-            count_add(&each->allocations, -1);
-            return MPI_SUCCESS;
-        }
-    }
+    if (base != NULL && running_heap() != NULL && osc_free(heap, base) == OSC_OK)
+        return MPI_SUCCESS;
     return host()->Free_mem(base);
 }

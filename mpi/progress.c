@@ -18,16 +18,18 @@ void drive_host(void)
         host()->Request_get_status(bridge.self.pending, &is_done, MPI_STATUS_IGNORE);
 }
 
-/* A turn of osc's delays the host's next message, and a turn of the host's delays osc's. */
-static void serve_peers(void)
+/* A turn of osc's delays the host's next message. A host that polls shared memory turns some four
+ * times as fast as osc, and one that polls UCX no faster. */
+enum { QUICK_HOST = 4, SLOW_HOST = 1 };
+
+INLINE void serve_peers(unsigned host_turns_per_turn)
 {
-    enum { HOST_TURNS_PER_TURN = 4 };
     static _Thread_local unsigned turns __attribute__((tls_model("initial-exec")));
 
-    if (++turns % HOST_TURNS_PER_TURN != 0)
+    if (++turns % host_turns_per_turn != 0)
         return;
     for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
-        if (!count_is_zero(&each->served_windows))
+        if (!count_is_zero(&each->served_windows) && each->threads == bridge.threads)
             (void)osc_progress(each->world);
     }
 }
@@ -39,7 +41,7 @@ typedef int opal_registrar(opal_hook *hook);
 
 static int hook(void)
 {
-    serve_peers();
+    serve_peers(QUICK_HOST);
     return 0;
 }
 
@@ -58,7 +60,7 @@ static int hook(MPIX_Async_thing thing)
     (void)thing;
     if (!__atomic_load_n(&is_serving, __ATOMIC_RELAXED))
         return MPIX_ASYNC_DONE;
-    serve_peers();
+    serve_peers(QUICK_HOST);
     return MPIX_ASYNC_NOPROGRESS;
 }
 
@@ -86,7 +88,7 @@ EXPORTED unsigned ucp_worker_progress(ucp_worker_h worker)
     if (is_looking)
         __atomic_store_n(&host_worker, worker, __ATOMIC_RELAXED);
     else if (events == 0 && worker == __atomic_load_n(&host_worker, __ATOMIC_RELAXED))
-        serve_peers();
+        serve_peers(SLOW_HOST);
     return events;
 }
 

@@ -58,7 +58,8 @@ static int check_in_world(MPI_Comm comm)
 static job *find_job(MPI_Comm comm, rank_list *members)
 {
     for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
-        if (job_takes_work(each) && list_members(comm, each->group, members) == MPI_SUCCESS)
+        if (each->group != MPI_GROUP_NULL && each->threads == bridge.threads &&
+            list_members(comm, each->group, members) == MPI_SUCCESS)
             return each;
     }
     return NULL;

@@ -3,6 +3,7 @@
 
 #include "mpi/entry.h"
 #include "mpi/errors.h"
+#include "mpi/memory.h"
 #include "mpi/progress.h"
 #include "mpi/shadow.h"
 #include "mpi/teams.h"
@@ -45,17 +46,8 @@ static int check_order(const window_order *order, const MPI_Win *win)
     return MPI_SUCCESS;
 }
 
-/* Collective. The strictest that any rank wants, since all must make the window in the same way. */
-static int agree_on_alignment(const window_order *order, osc_team *members, uint64_t *alignment)
-{
-    *alignment = 0;
-    if (order->flavour != MPI_WIN_FLAVOR_ALLOCATE)
-        return MPI_SUCCESS;
-    *alignment = hinted_alignment(order->info);
-    return class_of(osc_allreduce(members, alignment, alignment, 1, OSC_UINT64, OSC_MAX));
-}
-
-/* The callbacks of the program's attributes run here, and may still ask about the window. */
+/* The callbacks of the program's attributes run here. They may still ask about the window, and read
+ * the memory of an allocated one. */
 static int discard_record(window *record, MPI_Win *shadow)
 {
     const uintptr_t key = KEY(*shadow);
@@ -70,18 +62,26 @@ static int discard_record(window *record, MPI_Win *shadow)
     return error;
 }
 
-static int furnish_record(window *record, size_t alignment)
+/* osc_win_allocate could neither align it further, nor let it outlive the window. */
+static int allocate_block(const window_order *order, window *record)
 {
-    if (record->flavour == MPI_WIN_FLAVOR_SHARED) {
-        record->sizes = calloc((size_t)record->ranks, sizeof *record->sizes);
-        return record->sizes != NULL ? MPI_SUCCESS : NO_MEMORY("a window");
-    }
-    if (alignment > USUAL_ALIGNMENT) {
-        TRY(class_of(
-            osc_alloc(record->job->world, (size_t)record->size + alignment, &record->block)));
-        record->base = (void *)round_up((uintptr_t)record->block, alignment);
-    }
+    const size_t wanted = hinted_alignment(order->info);
+    const size_t alignment = wanted > USUAL_ALIGNMENT ? wanted : USUAL_ALIGNMENT;
+    const size_t bytes = (size_t)order->size + alignment - USUAL_ALIGNMENT;
+
+    TRY(class_of(osc_alloc(record->job->world, bytes, &record->block)));
+    record->base = (void *)round_up((uintptr_t)record->block, alignment);
     return MPI_SUCCESS;
+}
+
+static int furnish_record(const window_order *order, window *record)
+{
+    if (order->flavour == MPI_WIN_FLAVOR_ALLOCATE)
+        return allocate_block(order, record);
+    if (order->flavour != MPI_WIN_FLAVOR_SHARED)
+        return MPI_SUCCESS;
+    record->sizes = calloc((size_t)record->ranks, sizeof *record->sizes);
+    return record->sizes != NULL ? MPI_SUCCESS : NO_MEMORY("a window");
 }
 
 static void fill_record(const window_order *order, job *owner, window *record)
@@ -98,8 +98,7 @@ static void fill_record(const window_order *order, job *owner, window *record)
 }
 
 /* All that this rank can do alone. */
-static int make_record(const window_order *order, job *owner, size_t alignment, window **out,
-                       MPI_Win *shadow)
+static int make_record(const window_order *order, job *owner, window **out, MPI_Win *shadow)
 {
     window *record = calloc(1, sizeof *record);
     int error = record != NULL ? make_shadow(shadow) : NO_MEMORY("a window");
@@ -109,7 +108,7 @@ static int make_record(const window_order *order, job *owner, size_t alignment, 
         return error;
     }
     fill_record(order, owner, record);
-    error = handle_add(&windows, KEY(*shadow), record) ? furnish_record(record, alignment)
+    error = handle_add(&windows, KEY(*shadow), record) ? furnish_record(order, record)
                                                        : NO_MEMORY("a window");
     if (error != MPI_SUCCESS)
         (void)discard_record(record, shadow);
@@ -143,8 +142,6 @@ static int open_in_osc(const window_order *order, osc_team *members, window *rec
         return share_in_osc(order, members, record);
     if (order->flavour == MPI_WIN_FLAVOR_DYNAMIC)
         return class_of(osc_win_create_dynamic(members, NULL, win));
-    if (order->flavour == MPI_WIN_FLAVOR_ALLOCATE && record->block == NULL)
-        return class_of(osc_win_allocate(members, bytes, unit, NULL, &record->base, win));
     return class_of(osc_win_create(members, record->base, bytes, unit, NULL, win));
 }
 
@@ -183,17 +180,16 @@ static int fail_together(osc_team *members, int error)
 static int make_window(const window_order *order, MPI_Win *win)
 {
     team members;
-    uint64_t alignment;
     window *record = NULL;
     MPI_Win shadow;
 
     TRY(team_of(order->comm, &members));
-    TRY(agree_on_alignment(order, members.osc, &alignment));
     int error = check_order(order, win);
     if (error == MPI_SUCCESS)
-        error = make_record(order, members.job, alignment, &record, &shadow);
+        error = make_record(order, members.job, &record, &shadow);
     if (error != MPI_SUCCESS)
         return fail_together(members.osc, error);
+    lend_memory_to(members.osc);
     error = open_in_osc(order, members.osc, record);
     if (error != MPI_SUCCESS) {
         (void)discard_record(record, &shadow);
@@ -278,6 +274,7 @@ ENTRY(Win_attach, (MPI_Win, win), (void *, base), (MPI_Aint, size))
 
     if (record == NULL)
         return raise_no_window(__func__);
+    lend_memory_to(record->job->world);
     return raise_on_window(win, __func__,
                            size < 0
                                ? FAILURE(MPI_ERR_SIZE, "the size is %td", (ptrdiff_t)size)

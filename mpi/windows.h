@@ -12,7 +12,7 @@ typedef struct window {
     MPI_Group group;
     int ranks;
     bool is_served;  /* some peer reaches it by message */
-    void *block;     /* from osc_alloc, where an allocated window needs more than osc's alignment */
+    void *block;     /* from osc_alloc; holds an allocated window's memory */
     MPI_Aint *sizes; /* of a shared window's parts, without the gaps after them */
     /* The predefined attributes, to which programs get pointers. */
     void *base;

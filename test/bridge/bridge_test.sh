@@ -77,6 +77,7 @@ test_fortran_2008() {
     ! grep -q osc-mpi "$output" || fail "a report that nobody asked for"
     ! run "$program" overrun || fail "a put past the window's end succeeded"
     expect "^osc-mpi: MPI_Put: .*outside rank [01]'s window"
+    expect "^osc-mpi: MPI_Put: .*the ring"
 }
 
 test_tools_on_either_side() {
@@ -104,6 +105,11 @@ test_a_rank_without_the_bridge() {
     expect_report 3 3
 }
 
+test_memory_from_before_the_first_window() {
+    build early.c
+    run OSC_UCX_TLS=sm,self "$program" || fail "early memory is not mapped"
+}
+
 test_sessions() {
     build sessions.c
     run "$program" || fail "windows in sessions"
@@ -114,6 +120,13 @@ test_exit() {
     build leftovers.c
     run "$program" "$program" || fail "memory that was never freed"
     ! grep -v '^osc-mpi: rank' "$output" | grep -q osc || fail "osc spoke at the exit"
+}
+
+test_the_launcher_reports_a_death() {
+    build deserter.c
+    ! run "$program" || fail "a job succeeded without one of its ranks"
+    expect '^deserting$'
+    ! grep -q MPI_Win_ "$output" || fail "the survivor's error came first"
 }
 
 # A host that is linked with UCX has its handlers anyway.

@@ -82,6 +82,25 @@ TEST shared_parts_touch_unless_gaps_are_allowed(void)
     }
 }
 
+static int read_first_cell(MPI_Win win, int keyval, void *cells, void *seen)
+{
+    (void)win, (void)keyval;
+    *(int *)seen = *(int *)cells;
+    return MPI_SUCCESS;
+}
+
+TEST allocated_memory_outlasts_the_callbacks_of_its_window(void)
+{
+    int *cells, keyval, seen = 0;
+    MPI_Win win = open_window(&cells);
+
+    MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, read_first_cell, &keyval, &seen);
+    MPI_Win_set_attr(win, keyval, cells);
+    MPI_Win_free(&win);
+    MPI_Win_free_keyval(&keyval);
+    ASSERT_EQ(stamp(me, 0), seen);
+}
+
 static bool is_mapping_allowed(void)
 {
     const char *transports = getenv("OSC_UCX_TLS");
@@ -123,5 +142,6 @@ SUITE(memory)
 {
     RUN_TEST(an_allocated_window_is_aligned_as_asked);
     RUN_TEST(shared_parts_touch_unless_gaps_are_allowed);
+    RUN_TEST(allocated_memory_outlasts_the_callbacks_of_its_window);
     RUN_TEST(a_query_gives_what_can_be_loaded_from);
 }

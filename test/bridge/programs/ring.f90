@@ -15,6 +15,7 @@ program ring
     call MPI_Comm_rank(MPI_COMM_WORLD, me)
     call MPI_Comm_size(MPI_COMM_WORLD, ranks)
     call MPI_Win_allocate(12_wide, 4, MPI_INFO_NULL, MPI_COMM_WORLD, base, win)
+    call MPI_Win_set_name(win, "the ring")
     call c_f_pointer(base, cells, [3])
 
     call expect_attribute(MPI_WIN_BASE, transfer(base, 0_wide))
