@@ -227,7 +227,7 @@ static void change_window(session *s)
     } else if (choice == 1) {
         s->holds_lock = !s->holds_lock;
         if (s->holds_lock)
-            osc__claim_enter(win->core->control, 0, OSC_LOCK_EXCLUSIVE, false);
+            osc__claim_enter(win, win->core->control, 0, OSC_LOCK_EXCLUSIVE, false);
         else
             osc__claim_leave(win->core->control, 0);
     } else if (osc__win_owns_bytes(win, (uintptr_t)second, 1)) {

@@ -24,10 +24,10 @@ on_hosts() {
     check "$3, $1 hosts of $2" env RANKS_A_HOST="$2" test/verbs/oscrun.sh -n $(($1 * $2)) "${@:4}"
 }
 
-# failures RANKS_A_HOST NAME [FILTER]: these tests start their own jobs.
+# failures RANKS_A_HOST PROGRAM: these tests start their own jobs.
 failures() {
-    check "$2, hosts of $1" env RANKS_A_HOST="$1" REAL_OSCRUN="$OSCRUN" OSCRUN=test/verbs/oscrun.sh \
-        "$OSCRUN" -n 1 "$bin/test/failure/$2_bin" --gtest_filter="${3:-*}"
+    check "$2, hosts of $1" env RANKS_A_HOST="$1" OSCRUN=test/verbs/oscrun.sh \
+        "$OSCRUN" -n 1 "$bin/test/$2_bin"
 }
 
 # The routes show that the device is in use: a job without it would pass the rest too.
@@ -45,13 +45,14 @@ check "heat, 4 hosts of 1" bash -c 'heat 1'
 on_hosts 2 1 card "$bin/test/verbs/card_bin"
 on_hosts 2 1 outstanding "$bin/test/api/outstanding_bin"
 TEST_ROUTE=tcp MODEL_SECONDS=10 on_hosts 2 2 model "$bin/test/model/model_bin"
+failures 1 verbs/death
 if [[ $extent != --quick ]]; then
     check "heat, 2 hosts of 2" bash -c 'heat 2'
     on_hosts 3 1 transfers "$bin/test/api/transfers_bin"
     on_hosts 3 1 atomics "$bin/test/concurrency/contention_bin"
     MODEL_SECONDS=30 on_hosts 3 1 model "$bin/test/model/model_bin"
-    failures 1 deaths
-    failures 2 deaths
+    failures 1 failure/deaths
+    failures 2 failure/deaths
 fi
 echo "$passed passed, $failed failed"
 ((failed == 0))

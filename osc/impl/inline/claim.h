@@ -14,8 +14,7 @@
 #ifndef OSC_IMPL_INLINE_CLAIM_H
 #define OSC_IMPL_INLINE_CLAIM_H
 
-#include "osc/base/handles.h"
-#include "osc/impl/inline/control.h"
+#include "osc/impl/inline/handles.h"
 
 enum {
     OSC__CLAIMED = 1,
@@ -25,8 +24,20 @@ enum {
     OSC__TICKET = 16
 };
 
+/* Up to so many claims share a cache line with the tickets, and are quicker read than summed up. */
+enum { OSC__FEW_CLAIMS = 7 };
+
+/* True only if no exclusive claim has a ticket, which spares a shared one a look at every word.
+ *
+ * An exclusive claim adds to `writers` between storing its word and drawing its ticket. Whoever reads that count and
+ * then finds no exclusive word may store it in `writers_gone`. Nothing is subtracted, so a death leaves no debt. */
+OSC__INLINE bool osc__has_no_writer(const osc_win *win, const osc__control *control)
+{
+    return win->group.size > OSC__FEW_CLAIMS && OSC__ACQUIRE(control->writers) == OSC__ACQUIRE(control->writers_gone);
+}
+
 /* Returns the claim. */
-static inline uint64_t osc__claim_enter(osc__control *control, int rank, osc_lock_kind kind,
+static inline uint64_t osc__claim_enter(const osc_win *win, osc__control *control, int rank, osc_lock_kind kind,
                                         bool by_proxy)
 {
     uint64_t *claim = &osc__control_claims(control)[rank];
@@ -35,6 +46,8 @@ static inline uint64_t osc__claim_enter(osc__control *control, int rank, osc_loc
 
     /* Until it has its ticket, the claim counts as the earliest. */
     OSC__POKE(*claim, flags);
+    if (kind == OSC_LOCK_EXCLUSIVE && win->group.size > OSC__FEW_CLAIMS)
+        __atomic_fetch_add(&control->writers, 1, __ATOMIC_RELEASE);
     const uint64_t ticket =
         __atomic_add_fetch(osc__control_tickets(control), OSC__TICKET, __ATOMIC_SEQ_CST);
     OSC__RELEASE(*claim, flags | ticket);

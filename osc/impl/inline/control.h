@@ -22,6 +22,7 @@ enum {
 typedef struct osc__control {
     osc__stripe stripes[OSC__STRIPES];
     uint64_t flags[OSC__COMPLETE_FLAG];
+    uint64_t writers OSC__OWN_LINE, writers_gone; /* see osc__has_no_writer */
 } osc__control;
 
 OSC__INLINE size_t osc__control_row(int ranks)

@@ -18,6 +18,8 @@ OSC__INLINE bool osc__has_rival(const osc_win *win, osc__control *control, uint6
     const uint64_t *claims = osc__control_claims(control);
     uint64_t rivals = 0;
 
+    if (osc__has_no_writer(win, control))
+        return false;
     for (int rank = 0; rank < win->group.size; rank++)
         rivals |= rank != win->group.rank ? OSC__ACQUIRE(claims[rank]) : 0;
     return (rivals & flags) != 0;
@@ -34,7 +36,7 @@ static inline bool osc__try_lock(osc_win *win, int rank, osc_lock_kind kind, int
     /* The gates open ahead of the claim, whose fence then serves as that of osc__open_gates. */
     OSC__POKE(target->direct, target->base);
     OSC__POKE(target->settled, true);
-    const uint64_t claim = osc__claim_enter(control, win->group.rank, kind, false);
+    const uint64_t claim = osc__claim_enter(win, control, win->group.rank, kind, false);
 
     osc__fence_after_atomic();
     if (!OSC__PEEK(win->locks_inline) ||

@@ -13,8 +13,10 @@
 #include "transports/ucx.h"
 
 /* UCX would queue without bound, so the engine hands out an allowance. An operation spends 1 of it,
- * and one that leaves a request spends more. Each allowance follows a flush, and the next waits for
- * that flush: at most two are outstanding, and the ring holds their requests. */
+ * or more if it leaves a request or is an atomic. Each allowance follows a flush, and the next
+ * waits for that flush. So at most two are outstanding: the ring holds their requests, and a card's
+ * send queue their atomics. That matters because UCX 1.16 to 1.22 abort if a peer fails while an
+ * atomic waits for room. */
 enum { OSC__RDMA_ALLOWANCE = 992, OSC__REQUEST_COST = 8, OSC__RDMA_REQUESTS = 256 };
 
 typedef struct osc__rdma_request {
@@ -141,6 +143,7 @@ OSC__INLINE bool osc__rdma_update(osc__rdma_link *link, osc__rdma_atomic atomic,
     ucs_status_ptr_t handle = ucp_atomic_op_nbx(link->endpoint, atomic.kind, value, 1,
                                                 link->address + offset, link->key, &link->atomic);
 
+    link->spent += posts ? OSC__REQUEST_COST - 1 : 0;
     if (posts || handle != NULL) {
         if (link->unordered_op != atomic.posted_op)
             link->unordered_op = link->unordered == 0 ? atomic.posted_op : (unsigned)OSC_NO_OP;

@@ -14,15 +14,16 @@ static inline bool osc__claim_guards_writes(uint64_t claim)
     return (claim & OSC__CLAIM_EXCLUSIVE) != 0 && (claim & OSC__CLAIM_HELD) != 0;
 }
 
-/* Grants the claim of `rank` if it can. OSC__POISONED: the exclusive holder has died. */
-static inline int osc__claim_check(const osc_win *win, osc__control *control, int rank)
+static inline int osc__claim_obstacle(const osc_win *win, osc__control *control, uint64_t mine)
 {
-    uint64_t *claims = osc__control_claims(control);
-    const uint64_t mine = OSC__PEEK(claims[rank]);
+    const uint64_t *claims = osc__control_claims(control);
+    const uint64_t writers = OSC__ACQUIRE(control->writers);
+    uint64_t all = 0;
 
-    for (int other = 0; other < win->group.size && (mine & OSC__CLAIM_HELD) == 0; other++) {
+    for (int other = 0; other < win->group.size; other++) {
         const uint64_t theirs = OSC__ACQUIRE(claims[other]);
 
+        all |= theirs;
         if (theirs == 0 || theirs >= mine || ((theirs | mine) & OSC__CLAIM_EXCLUSIVE) == 0)
             continue;
         /* A proxy withdraws a dead origin's claim itself, once it has stopped applying for it. */
@@ -30,6 +31,23 @@ static inline int osc__claim_check(const osc_win *win, osc__control *control, in
             return other;
         if (osc__claim_guards_writes(OSC__ACQUIRE(claims[other])))
             return OSC__POISONED;
+    }
+    if ((all & OSC__CLAIM_EXCLUSIVE) == 0 && win->group.size > OSC__FEW_CLAIMS)
+        OSC__RELEASE(control->writers_gone, writers);
+    return OSC__GRANTED;
+}
+
+/* Grants the claim of `rank` if it can. OSC__POISONED: the exclusive holder has died. */
+static inline int osc__claim_check(const osc_win *win, osc__control *control, int rank)
+{
+    uint64_t *claims = osc__control_claims(control);
+    const uint64_t mine = OSC__PEEK(claims[rank]);
+
+    if ((mine & OSC__CLAIM_HELD) == 0 && !osc__has_no_writer(win, control)) {
+        const int obstacle = osc__claim_obstacle(win, control, mine);
+
+        if (obstacle != OSC__GRANTED)
+            return obstacle;
     }
     OSC__POKE(claims[rank], mine | OSC__CLAIM_HELD);
     return OSC__GRANTED;

@@ -19,7 +19,7 @@ static inline osc_status osc__ask_for_lock(osc__call *call, osc_win *win, int ra
     osc__channel *channel;
 
     if (osc__lock_of(win, rank) != NULL) {
-        osc__claim_enter(osc__lock_of(win, rank), win->group.rank, kind, false);
+        osc__claim_enter(win, osc__lock_of(win, rank), win->group.rank, kind, false);
     } else {
         OSC__TRY(osc__await_channel(call, win, rank, &channel));
         osc__channel_ship(channel, &record, OSC__ANSWER);
@@ -121,9 +121,10 @@ static inline void osc__release_mapped_lock(osc__call *call, osc_win *win, int r
 {
     osc__control *control = osc__lock_of(win, rank);
     const uint64_t *claims = osc__control_claims(control);
+    const bool may_be_awaited = !osc__has_no_writer(win, control);
 
     osc__claim_leave(control, win->group.rank);
-    for (int other = 0; other < win->group.size; other++) {
+    for (int other = 0; other < win->group.size && may_be_awaited; other++) {
         const uint64_t claim = OSC__PEEK(claims[other]);
 
         if (claim != 0 && (claim & OSC__CLAIM_HELD) == 0)

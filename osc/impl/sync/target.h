@@ -25,7 +25,7 @@ static inline osc__outcome osc__apply_lock(osc__apply_context *context, osc__rec
     if (stream->withdrawals > 0)
         return OSC__APPLIED;
     if (!stream->has_claim)
-        osc__claim_enter(win->core->control, stream->rank,
+        osc__claim_enter(win, win->core->control, stream->rank,
                          record.offset != 0 ? OSC_LOCK_EXCLUSIVE : OSC_LOCK_SHARED, true);
     stream->has_claim = true;
     const int obstacle = osc__claim_check(win, win->core->control, stream->rank);
@@ -52,12 +52,15 @@ static inline osc__outcome osc__apply_unlock(osc__apply_context *context, osc__r
 {
     osc__target_stream *stream = context->stream;
 
+    const bool may_be_awaited = !osc__has_no_writer(stream->win, stream->win->core->control);
+
     (void)record, (void)payload;
     osc__report_lock_out(context);
     if (stream->has_claim)
         osc__claim_leave(stream->win->core->control, stream->rank);
     stream->has_claim = stream->is_locked_out = false;
-    osc__wake_claimants(stream->win);
+    if (may_be_awaited)
+        osc__wake_claimants(stream->win);
     return OSC__APPLIED;
 }
 
