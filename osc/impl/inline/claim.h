@@ -29,16 +29,18 @@ enum { OSC__FEW_CLAIMS = 7 };
 
 /* True only if no exclusive claim has a ticket, which spares a shared one a look at every word.
  *
- * An exclusive claim adds to `writers` between storing its word and drawing its ticket. Whoever reads that count and
- * then finds no exclusive word may store it in `writers_gone`. Nothing is subtracted, so a death leaves no debt. */
+ * An exclusive claim adds to `writers` between storing its word and drawing its ticket. Whoever
+ * reads that count and then finds no exclusive word may store it in `writers_gone`. Nothing is
+ * subtracted, so a death leaves no debt. */
 OSC__INLINE bool osc__has_no_writer(const osc_win *win, const osc__control *control)
 {
-    return win->group.size > OSC__FEW_CLAIMS && OSC__ACQUIRE(control->writers) == OSC__ACQUIRE(control->writers_gone);
+    return win->group.size > OSC__FEW_CLAIMS &&
+           OSC__ACQUIRE(control->writers) == OSC__ACQUIRE(control->writers_gone);
 }
 
 /* Returns the claim. */
-static inline uint64_t osc__claim_enter(const osc_win *win, osc__control *control, int rank, osc_lock_kind kind,
-                                        bool by_proxy)
+static inline uint64_t osc__claim_enter(const osc_win *win, osc__control *control, int rank,
+                                        osc_lock_kind kind, bool by_proxy)
 {
     uint64_t *claim = &osc__control_claims(control)[rank];
     const uint64_t flags = (uint64_t)(OSC__CLAIMED | (by_proxy ? OSC__CLAIM_BY_PROXY : 0) |
