@@ -12,7 +12,7 @@ from pathlib import Path
 from scripts.docs import markdown
 
 C = ["gcc", "-xc", "-std=c11"]
-CXX = ["g++", "-xc++", "-std=c++17"]
+CXX = ["g++", "-xc++", "-std=c++20"]
 COMPILERS = {"c": C, "cpp": CXX, "c++": CXX}
 FLAGS = shlex.split("-O0 -pthread -I. -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror")
 PATIENCE_SECONDS = 120  # only turns a hang into a failure
