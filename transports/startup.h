@@ -29,9 +29,8 @@ static inline osc_status osc__transport_make_peers(osc__transport *transport, os
         osc__list_init(&peer->backlog_link);
         osc__list_init(&peer->in_flight);
     }
-    transport->presences = (osc__presence *)calloc(size, sizeof(osc__presence));
     transport->writers = (osc__peer **)calloc(size, sizeof(osc__peer *));
-    if (transport->peers == NULL || transport->presences == NULL || transport->writers == NULL)
+    if (transport->peers == NULL || transport->writers == NULL)
         return OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for %zu peers", size);
     return OSC_OK;
 }
@@ -154,8 +153,6 @@ static inline osc_status osc__transport_publish_address(osc__transport *transpor
     memcpy(address.rest, worker->address, worker->address_bytes);
     if (mailbox->base != NULL)
         memcpy(address.rest + worker->address_bytes, mailbox->key, mailbox->key_bytes);
-    transport->presences[transport->rank] = address.head.presence;
-    transport->addresses = &transport->directory;
     return osc__peer_directory_publish(&transport->directory, &address.head, cause);
 }
 
@@ -254,7 +251,6 @@ OSC__COLD void osc__transport_close(osc__transport *transport)
     osc__pool_close(&transport->small_descs);
     osc__pool_close(&transport->large_descs);
     free(transport->directory.table);
-    free(transport->presences);
     free(transport->writers);
     free(transport->peers);
 }

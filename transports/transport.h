@@ -82,8 +82,6 @@ struct osc__transport {
     osc__worker worker;
 
     osc__peer_directory directory;
-    osc__presence *presences;                      /* by rank, once the peer has its address */
-    const void *addresses;                         /* not NULL once the job has started */
     int spare_descriptors[OSC__SPARE_DESCRIPTORS]; /* for UCX, when the program has all the rest */
     int spare_count;
 
@@ -157,9 +155,7 @@ OSC__COLD osc_status osc__peer_look_up(osc__peer *peer, osc__cause *cause)
     const osc_status status =
         osc__peer_directory_look_up(&transport->directory, peer->rank, &peer->address, cause);
 
-    if (status == OSC_OK)
-        transport->presences[peer->rank] = peer->address->presence;
-    else
+    if (status != OSC_OK)
         osc__peer_break_for_lack(peer, status == OSC_ERR_NO_MEMORY ? OSC__CUT_OFF
                                            "had no memory left for its address"
                                                                    : OSC__CUT_OFF

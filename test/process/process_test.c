@@ -98,6 +98,26 @@ TEST finalize_frees_the_window_of_a_thread_that_has_ended(void)
     test_finalize(OSC_OK);
 }
 
+/* Each rank's list is turned round or not, as a race between threads would leave it. */
+TEST finalize_frees_windows_that_ranks_made_in_different_orders(void)
+{
+    osc_team *teams[2];
+    int64_t *cell;
+    osc_win *win;
+
+    IN_JOB(.ranks = 6, .says = "was left open");
+    for (size_t i = 0; i < OSC__LENGTH(teams); i++) {
+        ASSERT_OK(osc_team_split(test_world(), 0, 0, &teams[i]));
+        ASSERT_OK(osc_win_allocate(teams[i], WORD, WORD, NULL, &cell, &win));
+    }
+    osc__job *job = test_world()->job;
+    pthread_mutex_lock(&job->lock);
+    if (job_rank() % 2 == 1)
+        osc__list_append(&job->windows.open, osc__list_pop(&job->windows.open));
+    pthread_mutex_unlock(&job->lock);
+    test_finalize(OSC_OK);
+}
+
 TEST a_forked_child_may_exit(void)
 {
     int status;
@@ -165,6 +185,7 @@ SUITE(process)
     RUN_TEST(exit_without_finalize_stops_the_thread_first);
     RUN_TEST(an_exit_handler_may_still_finalize);
     RUN_TEST(finalize_frees_the_window_of_a_thread_that_has_ended);
+    RUN_TEST(finalize_frees_windows_that_ranks_made_in_different_orders);
     RUN_TEST(a_forked_child_may_exit);
     RUN_TEST(a_program_that_a_rank_runs_is_alone_or_its_own_job);
     RUN_TEST(a_rank_may_be_stopped_in_finalize);

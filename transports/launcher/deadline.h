@@ -18,17 +18,19 @@ static inline osc__step_limit osc__step_limit_of(double seconds)
     return limit;
 }
 
-/* False when time ran out first. A hang-up counts as ready, and a signal changes nothing. */
+/* False when time ran out first. A hang-up counts as ready, and a signal changes nothing. The
+ * time may have gone by while this process was stopped, so the last look is not a hasty one. */
 static inline bool osc__await_descriptor(int fd, short events, osc__step_limit limit)
 {
     const double longest_poll = 3600;
+    const int last_look_ms = 250;
     struct pollfd wanted = {fd, events, 0};
 
     for (;;) {
         const double left = limit.end - osc__now();
         const double wait = left < longest_poll ? left : longest_poll;
 
-        if (poll(&wanted, 1, wait > 0 ? (int)(wait * 1e3) + 1 : 0) > 0)
+        if (poll(&wanted, 1, wait > 0 ? (int)(wait * 1e3) + 1 : last_look_ms) > 0)
             return true;
         if (left <= 0)
             return false;

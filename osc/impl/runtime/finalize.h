@@ -10,6 +10,7 @@
 
 /* Seconds to stay for the others after a rank has died in the last moment of the job. */
 #define OSC__PARTING_PATIENCE 2.0
+#define OSC__SWEEP_INTERVAL 0.2
 
 /* Ends the epochs on which another rank may be waiting. Fails only by timing out. */
 static inline osc_status osc__release_window(osc__call *call, osc_win *win)
@@ -23,29 +24,71 @@ static inline osc_status osc__release_window(osc__call *call, osc_win *win)
     return osc__release_all_locks(call, win);
 }
 
+/* Leaves the window open if this times out. */
+OSC__COLD osc_status osc__close_leftover(osc__call *call, osc_win *win)
+{
+    const osc_status status = osc__win_close(call, win);
+
+    if (status == OSC_ERR_TIMEOUT)
+        return status;
+    if (call->job->settings.log >= OSC__LOG_WARN)
+        (void)fprintf(stderr,
+                      "osc: rank %d: osc_finalize: warning: %s was left open; free it with "
+                      "osc_win_free\n",
+                      call->job->transport.rank, osc__win_label(win).text);
+    osc__win_delete(win);
+    return status;
+}
+
+/* Waits up to `seconds` for each window, but after a timeout only does its part for the rest. A
+ * failure other than that goes to *failure and *cause. True if all are closed. */
+static inline bool osc__sweep_leftovers(osc__call *call, double seconds, osc_status *failure,
+                                        osc__cause *cause)
+{
+    const double a_moment = 1e-9; /* a patience of 0 says that the call was interrupted */
+    bool all_closed = true;
+
+    OSC__FOR_EACH (link, &call->job->windows.open) {
+        if (osc__win_at(link)->storage->is_orphan)
+            continue;
+        call->began = 0;
+        call->patience = all_closed ? seconds : a_moment;
+        const osc_status status = osc__close_leftover(call, osc__win_at(link));
+        all_closed &= status != OSC_ERR_TIMEOUT;
+        if (status != OSC_OK && status != OSC_ERR_TIMEOUT) {
+            *failure = status;
+            *cause = call->cause;
+        }
+        if (call->patience == 0)
+            return false;
+    }
+    return all_closed;
+}
+
+/* Threads may have made the windows in a different order on each rank, so none is waited for long
+ * while others are open. */
 static inline osc_status osc__free_open_windows(osc__call *call)
 {
-    osc__job *job = call->job;
-    osc_status status = OSC_OK;
+    const double patience = call->patience, began = osc__now();
+    osc_status failure = OSC_OK;
+    osc__cause cause;
 
-    OSC__FOR_EACH (link, &job->windows.open)
+    OSC__FOR_EACH (link, &call->job->windows.open)
         OSC__TRY(osc__release_window(call, osc__win_at(link)));
-    OSC__FOR_EACH (link, &job->windows.open) {
-        osc_win *win = osc__win_at(link);
-
-        if (win->storage->is_orphan)
-            continue;
-        status = osc__worse(status, osc__win_close(call, win));
-        if (status == OSC_ERR_TIMEOUT)
-            return status;
-        if (job->settings.log >= OSC__LOG_WARN)
-            (void)fprintf(stderr,
-                          "osc: rank %d: osc_finalize: warning: %s was left open; free it "
-                          "with osc_win_free\n",
-                          job->transport.rank, osc__win_label(win).text);
-        osc__win_delete(win);
+    while (!osc__sweep_leftovers(call, OSC__SWEEP_INTERVAL, &failure, &cause)) {
+        if (call->patience == 0)
+            return OSC__REFUSE(call, OSC_ERR_TIMEOUT, "interrupted while freeing open windows");
+        if (patience >= 0 && osc__now() - began >= patience)
+            return OSC__REFUSE(call, OSC_ERR_TIMEOUT,
+                               "timed out after %g s, waiting for the members of a window that was "
+                               "left open: every member must make this call",
+                               patience);
     }
-    return status;
+    call->patience = patience;
+    call->began = began;
+    if (failure != OSC_OK)
+        call->cause = cause;
+    return failure;
 }
 
 /* A rank that left at once would look dead to those still closing, however long they are stopped.
