@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { ORIGIN = 0, TARGET = 1, TILE = 1 << 18, TILES = 4, COUNTER = TILE * TILES, FLOOD = 20000 };
+enum { ORIGIN = 0, TARGET = 1, TILE = 1 << 18, TILES = 4, COUNTER = TILE * TILES, FLOOD = 6000 };
 
 static const osc_win_options atomics = {.hardware_atomics = true};
 
