@@ -120,10 +120,31 @@ OSC__COLD ucs_status_t osc__region_map(osc__worker *worker, void *base, osc__reg
     return UCS_OK;
 }
 
-/* Opens memory to UCX's put, get and atomics. A card pins it. */
-static inline osc_status osc__region_register(osc__worker *worker, void *base, size_t bytes,
-                                              osc__region *region, osc__cause *cause)
+/* UCX unpins memory that has been given back only when it next registers some. */
+OSC__COLD void osc__unpin_what_is_gone(osc__worker *worker)
 {
+    char *page = worker->resources->cards > 0 ? osc__map_pages(1, PROT_READ | PROT_WRITE) : NULL;
+    osc__region region;
+
+    if (page == NULL)
+        return;
+    osc__region_begin(&region, 1);
+    (void)osc__region_map(worker, page, &region);
+    osc__region_close(worker, &region);
+    (void)munmap(page, 1);
+}
+
+/* Opens memory to UCX's put, get and atomics. A card pins it, as `ranks` of this host may do now.
+ */
+OSC__COLD osc_status osc__region_register(osc__worker *worker, void *base, size_t bytes,
+                                          size_t ranks, osc__region *region, osc__cause *cause)
+{
+    if (osc__check_may_pin(worker->resources, bytes, ranks, cause) != OSC_OK) {
+        osc__unpin_what_is_gone(worker);
+        const osc_status status = osc__check_may_pin(worker->resources, bytes, ranks, cause);
+        if (status != OSC_OK)
+            return status;
+    }
     osc__region_begin(region, bytes);
     const ucs_status_t reason = osc__region_map(worker, base, region);
     if (reason != UCS_OK)

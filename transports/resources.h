@@ -18,11 +18,10 @@ enum { OSC__PINNED_AT_START = 96 << 20, OSC__PINNED_LATER = 32 << 20 };
 
 typedef struct osc__resources {
     bool shared_memory, system_v, cma, tcp;
-    int interfaces;      /* pairs of a network transport and a device */
-    int cards;           /* network devices that pin the memory they use */
-    bool rdma_hardware;  /* a card that reads and writes remote memory */
-    bool has_atomics_32; /* one whose own atomics are not of 64 bits only */
-    size_t lock_needed;  /* not 0 if cards have been left out for want of so high a ulimit -l */
+    int interfaces;     /* pairs of a network transport and a device */
+    int cards;          /* network devices that pin the memory they use */
+    bool rdma_hardware; /* a card that reads and writes remote memory */
+    size_t lock_needed; /* not 0 if cards have been left out for want of so high a ulimit -l */
     char last_card[64];
     char cardless[128];    /* the other transports, as a value for UCX_TLS */
     char tcp_devices[256]; /* separated by commas */
@@ -58,14 +57,12 @@ static inline void osc__resources_add_card(osc__resources *resources, const char
                                            const char *device)
 {
     static const char *const rdma[] = {"rc_", "dc_", "srd", "ugni_rdma", NULL};
-    static const char *const atomics_32[] = {"rc_mlx5", "dc_mlx5", "ugni_rdma", NULL};
 
     resources->interfaces++;
     if (strcmp(resources->last_card, device) != 0)
         resources->cards++;
     (void)snprintf(resources->last_card, sizeof resources->last_card, "%s", device);
     resources->rdma_hardware |= osc__starts_with_any(transport, rdma);
-    resources->has_atomics_32 |= osc__starts_with_any(transport, atomics_32);
 }
 
 /* `name` is "transport/device". */

@@ -59,3 +59,13 @@ osc_route route_to(window w, int rank)
     ASSERT_OK(osc_win_query(w.win, rank, &info));
     return info.route;
 }
+
+void assert_route(size_t bytes, const osc_win_options *options, osc_route route)
+{
+    window w;
+
+    ASSERT_OK(allocate(bytes, options, &w));
+    assert_works(w);
+    ASSERT_EQ(route, route_to(w, (job_rank() + 1) % osc_size(world)));
+    ASSERT_OK(osc_win_free(w.win));
+}

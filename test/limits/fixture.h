@@ -28,5 +28,7 @@ osc_status allocate(size_t bytes, const osc_win_options *options, window *w);
 /* Collective: each rank puts to, adds to and gets from the last words of the next. */
 void assert_works(window w);
 osc_route route_to(window w, int rank);
+/* Collective: a new window works, and has that route to the next rank. */
+void assert_route(size_t bytes, const osc_win_options *options, osc_route route);
 
 #endif

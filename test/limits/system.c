@@ -36,16 +36,16 @@ const char *system_disarm(void)
 }
 
 /* Root may lock any amount, whatever the limit says. */
-static void give_up_locking(void)
+void system_limit_locking(size_t bytes)
 {
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
     struct __user_cap_data_struct sets[2];
-    const struct rlimit nothing = {0, 0};
+    const struct rlimit limit = {bytes, bytes};
 
     ASSERT_EQ(0, syscall(SYS_capget, &header, sets));
     sets[0].effective &= ~(1U << CAP_IPC_LOCK);
     ASSERT_EQ(0, syscall(SYS_capset, &header, sets));
-    ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &nothing));
+    ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &limit));
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
@@ -142,7 +142,7 @@ WRAP(int, getrlimit, (__rlimit_resource_t resource, struct rlimit *limit))
 {
     if (resource != RLIMIT_MEMLOCK || mock.lock_limit == 0)
         return __real_getrlimit(resource, limit);
-    give_up_locking();
+    system_limit_locking(0);
     limit->rlim_cur = limit->rlim_max = mock.lock_limit;
     return 0;
 }

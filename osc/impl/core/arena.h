@@ -293,6 +293,8 @@ OSC__ONE_COPY void osc__arena_give(osc__arena *arena, osc__extent *extent)
     if (extent == NULL)
         return;
     osc__extent_wipe(extent);
+    if (osc__extent_bytes(extent) > OSC__MOST_KEPT)
+        osc__unpin_what_is_gone(arena->worker);
     if (osc__extent_is_free(extent->after)) {
         osc__arena_unshelve(arena, extent->after);
         osc__extent_absorb_next(extent);

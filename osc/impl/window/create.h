@@ -50,10 +50,8 @@ static inline void osc__win_register(osc_win *win, size_t bytes, osc__own_info *
     /* A segment's own key names its shared memory too, which a second registration's would not. */
     if (segment != NULL && segment->region.handle != NULL)
         osc__own_info_add(own, &segment->region, segment->serial, &own->info.registered);
-    else if (osc__check_may_pin(&transport->resources, bytes, (size_t)transport->neighbours,
-                                &cause) == OSC_OK &&
-             osc__region_register(&transport->worker, win->core->base, bytes, registration,
-                                  &cause) == OSC_OK)
+    else if (osc__region_register(&transport->worker, win->core->base, bytes,
+                                  (size_t)transport->neighbours, registration, &cause) == OSC_OK)
         osc__own_info_add(own, registration, 0, &own->info.registered);
     else
         osc__warn_of_limit(win->job, OSC__NOT_PINNED,
