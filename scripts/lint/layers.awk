@@ -32,7 +32,7 @@ BEGIN {
         may_include["osc/impl/" folders[i]] = below
         below = below " osc/impl/" folders[i]
     }
-    may_include["osc/job.h"] = below
+    may_include["osc/job.h"] = below " osc"
     may_include["osc/osc.h"] = "osc osc/job.h"
     may_include["osc/osc.hpp"] = "osc/osc.h"
     may_include["tools"] = below " osc osc/job.h osc/osc.h"
