@@ -5,10 +5,14 @@ function fail(problem) {
     exit 1
 }
 
-function expand(path,    line, parts, status, depth) {
-    if (path in seen)
+# `condition` names the header whose #if, other than its guard, encloses this one.
+function expand(path, condition,    line, parts, status, depth) {
+    if (path in seen) {
+        if (seen[path] != "" && seen[path] != condition)
+            fail("the one copy of " path " might be compiled out, by an #if in " seen[path])
         return
-    seen[path]
+    }
+    seen[path] = condition
     while ((status = (getline line <path)) > 0) {
         if (line ~ /^#[ \t]*if/)
             depth++
@@ -18,11 +22,8 @@ function expand(path,    line, parts, status, depth) {
             print line
             continue
         }
-        # Below an #if other than the guard, the one copy might be compiled out.
-        if (depth > 1)
-            fail(path " has a conditional " line)
         split(line, parts, "\"")
-        expand(parts[2])
+        expand(parts[2], depth > 1 ? path : condition)
     }
     if (status < 0)
         fail("cannot read " path)
@@ -34,5 +35,5 @@ BEGIN {
     while ((getline notice <"LICENSE") > 0)
         print notice
     print "*/"
-    expand("osc/osc.h")
+    expand("osc/osc.h", "")
 }

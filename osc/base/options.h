@@ -33,9 +33,11 @@ typedef struct osc_options {
     void *context;
     /* Asked whenever on_idle would be called. True makes the call give up, as after a timeout. */
     bool (*interrupted)(void *context);
+    uint64_t reserved[8]; /* zero; later fields take its place, so the size never changes */
 } osc_options;
 
-/* Ranks must agree on the last three fields; the others steer each origin's own operations. */
+/* Ranks must agree on the fields from notify_counters on; the others steer each origin's own
+ * operations. */
 typedef struct osc_win_options {
     osc_use use_mapping; /* OSC_ALWAYS: OSC_ERR_UNSUPPORTED unless every rank can be mapped */
     osc_use use_rdma;    /* default: as the job; OSC_ALWAYS needs a job that uses rdma */
@@ -49,6 +51,7 @@ typedef struct osc_win_options {
     /* Promise: accumulates use only naturally aligned elements of 4 or 8 bytes (others are
      * OSC_ERR_UNSUPPORTED), so that each can be a CPU or network atomic. */
     bool hardware_atomics;
+    uint64_t reserved[4]; /* as in osc_options */
 } osc_win_options;
 
 #endif
