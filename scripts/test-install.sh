@@ -1,16 +1,16 @@
 #!/bin/bash
-# ./dev test-install [WAY...]: builds and runs a program outside the checkout, in each way or those.
-# The ways are the scripts in test/install/ways/. The way bzlmod fetches Bazel 7 from conda-forge,
-# so it runs only when named.
+# ./dev test-install [WAY...]: builds and runs programs outside the checkout, in each way or those.
+# The ways are the scripts in test/install/ways/; python and fortran also run those languages'
+# tests. The way bzlmod fetches Bazel 7 from conda-forge, so it runs only when named.
 source scripts/common.sh
 
 ways=("$@")
-(($# > 0)) || ways=(pkg_config osc_info find_package fetch_content workspace arm64)
+(($# > 0)) || ways=(pkg_config osc_info linked fortran python find_package fetch_content workspace arm64)
 for way in "${ways[@]}"; do
     [[ -e test/install/ways/$way.sh ]] || die "there is no test/install/ways/$way.sh"
 done
 need_build_tools
-need_packages git cmake make
+need_packages git cmake make gfortran
 
 make_scratch
 export CFLAGS=-O0 UCX_NET_DEVICES=lo

@@ -6,7 +6,8 @@ set -uo pipefail
 read -r -a include_flags <<<"-I. $({
     pkg-config --cflags ucx
     mpicc.mpich -show
-} | grep -oE '(^| )-I[^ ]+' | sed 's/-I/-isystem /' | xargs)"
+    /usr/bin/python3-config --includes
+} | grep -oE '(^| )-I[^ ]+' | sed 's/-I/-isystem /' | xargs) -idirafter $(gfortran -print-file-name=include)"
 
 check_format() {
     clang-format --dry-run --Werror "$1"
@@ -39,13 +40,15 @@ check_standalone() {
 # FILE includes the library's headers.
 check_warnings() {
     compiles "$1" 'gcc -xc -std=c11' 'clang -xc -std=c11' \
-        'g++ -xc++ -std=c++17' 'clang++ -xc++ -std=c++17'
+        'g++ -xc++ -std=c++17' 'clang++ -xc++ -std=c++17' \
+        'g++ -xc++ -std=c++20' 'g++ -xc++ -std=c++23' 'clang++ -xc++ -std=c++2b'
 }
 
 # tidy FILE HEADERS ANALYSER_OPTION...: reports on FILE and the headers that match HEADERS.
 tidy() {
-    local file=$1 headers=$2 standard=c++17 option options=()
+    local file=$1 headers=$2 standard=c++20 option options=()
     [[ $file == *.c ]] && standard=c11
+    [[ $file != python/* && $file != fortran/* ]] || options=(-DOSC_LINKED)
     for option in "${@:3}"; do
         options+=(-Xclang "$option")
     done
@@ -55,7 +58,8 @@ tidy() {
 
 # Shallow mode follows only calls to small functions, which keeps the analyser out of the library.
 check_tidy() {
-    tidy "$1" '^(\./)?(benchmarks|examples|mpi|test|tools)/' -analyzer-config mode=shallow
+    tidy "$1" '^(\./)?((benchmarks|examples|fortran|mpi|python|test|tools)/|osc/osc.hpp)' \
+        -analyzer-config mode=shallow
 }
 
 # FILE includes the library's headers, whose functions are all analysed here, once.
@@ -68,8 +72,23 @@ check_shell() {
     shellcheck --external-sources "$1"
 }
 
+# The compiler is the linter, with optimisation for the warnings that need it.
+check_fortran() {
+    local modules status=0 flags=(-std=f2018 -O1 -Wall -Wextra -Wpedantic -Wimplicit-interface -Werror)
+    modules=$(mktemp -d)
+    gfortran -I. -J"$modules" -fsyntax-only fortran/osc.F90 &&
+        gfortran "${flags[@]}" -I. -J"$modules" -c "$1" -o /dev/null || status=1
+    rm -r "$modules"
+    return "$status"
+}
+
+# FILE may be several, one to a line.
 check_python() {
-    ruff check --quiet --no-cache "$1" && mypy --strict --explicit-package-bases --cache-dir=/dev/null "$1"
+    local files
+    mapfile -t files <<<"$1"
+    ruff check --quiet --no-cache "${files[@]}" &&
+        MYPYPATH=python:test/python mypy --strict --explicit-package-bases --cache-dir=/dev/null \
+            "${files[@]}"
 }
 
 if ! output=$("check_$1" "$2" 2>&1); then

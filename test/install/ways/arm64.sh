@@ -12,7 +12,7 @@ need_packages gcc-aarch64-linux-gnu g++-aarch64-linux-gnu libc6-dev-arm64-cross 
 # UCX's headers are the same for every processor. There is no library to link with.
 read -r -a flags <<<"$WARNINGS -pthread $(pkg-config --cflags ucx)"
 aarch64-linux-gnu-gcc -std=c11 "${flags[@]}" -I"$INSTALLED/include" -c first_put.c
-aarch64-linux-gnu-g++ -std=c++17 "${flags[@]}" -I"$INSTALLED/include" -c histogram.cc
+aarch64-linux-gnu-g++ -std=c++20 "${flags[@]}" -I"$INSTALLED/include" -c histogram.cc
 
 aarch64-linux-gnu-gcc -std=c11 "${flags[@]}" -I"$CHECKOUT" -static \
     "$CHECKOUT"/test/{harness,datatype}/*.c -lm -o datatype_test

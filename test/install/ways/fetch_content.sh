@@ -5,7 +5,7 @@ source "$CHECKOUT/test/install/common.sh"
 
 cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.14)
-project(app C)
+project(app C CXX Fortran)
 include(FetchContent)
 FetchContent_Declare(osc GIT_REPOSITORY file://$REPOSITORY GIT_TAG $COMMIT)
 FetchContent_MakeAvailable(osc)

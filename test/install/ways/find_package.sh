@@ -5,7 +5,7 @@ source "$CHECKOUT/test/install/common.sh"
 
 cat >CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.14)
-project(app C)
+project(app C CXX Fortran)
 find_package(osc 1000 QUIET)
 if(osc_FOUND)
   message(FATAL_ERROR "osc passes for a later version")

@@ -3,8 +3,7 @@
 # shellcheck source=test/install/common.sh
 source "$CHECKOUT/test/install/common.sh"
 
-export PKG_CONFIG_PATH=$INSTALLED/lib/pkgconfig:${PKG_CONFIG_PATH:-}
-[[ $(find "$INSTALLED/include" -type f) == "$INSTALLED/include/osc/osc.h" ]] || die "not one header"
+[[ $(find "$INSTALLED/include" -type f ! -name osc.hpp) == "$INSTALLED/include/osc/osc.h" ]] || die "not one header"
 expect_output 0 pkg-config --modversion osc <<<"^$VERSION$"
 read -r -a flags <<<"$WARNINGS $(pkg-config --cflags --libs osc)"
 
@@ -14,7 +13,7 @@ printf '#include <osc/osc.h>\nOSC_VERSION_MAJOR.OSC_VERSION_MINOR.OSC_VERSION_PA
 
 cc -std=c11 first_put.c "${flags[@]}" -o first_put
 expect_first_put "$INSTALLED/bin/oscrun" ./first_put
-c++ -std=c++17 -DOSC_MEMCHECK -fsanitize=address histogram.cc "${flags[@]}" -o histogram
+c++ -std=c++20 -DOSC_MEMCHECK -fsanitize=address histogram.cc "${flags[@]}" -o histogram
 "$INSTALLED/bin/oscrun" -n 3 ./histogram
 
 expect_output 0 env UCX_TLS=sm,self OSC_LOG=info OSC_TIMEOT=5 "$INSTALLED/bin/oscrun" -n 3 ./first_put <<'END'
