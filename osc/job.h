@@ -12,8 +12,9 @@
 /* Each file asks for its own version of libosc, so that the linker names one that is stale. */
 static const char *const osc__wanted_library __attribute__((used)) = &OSC__THIS_LIBRARY;
 #else
-#include "osc/impl/diagnosis/tools.h"
 #include "osc/impl/runtime/init.h"
+
+#include "osc/impl/diagnosis/tools.h"
 #define OSC__START(options, world) osc__init(options, osc__add_tools, world)
 #endif
 

@@ -5,25 +5,25 @@ function fail(problem) {
     exit 1
 }
 
-# `condition` names the header whose #if, other than its guard, encloses this one.
-function expand(path, condition,    line, parts, status, depth) {
-    if (path in seen) {
-        if (seen[path] != "" && seen[path] != condition)
-            fail("the one copy of " path " might be compiled out, by an #if in " seen[path])
+# `condition` numbers the branches of #if, other than guards, that enclose this #include. A header
+# is repeated where its earlier copy might be compiled out.
+function expand(path, condition,    line, parts, status, depth, branch) {
+    if (path in seen && substr(condition, 1, length(seen[path])) == seen[path])
         return
-    }
     seen[path] = condition
     while ((status = (getline line <path)) > 0) {
         if (line ~ /^#[ \t]*if/)
             depth++
         else if (line ~ /^#[ \t]*endif/)
             depth--
+        if (line ~ /^#[ \t]*(if|el|endif)/)
+            branch = ++branches
         if (line !~ /^#[ \t]*include[ \t]*"/) {
             print line
             continue
         }
         split(line, parts, "\"")
-        expand(parts[2], depth > 1 ? path : condition)
+        expand(parts[2], depth > 1 ? condition branch "." : condition)
     }
     if (status < 0)
         fail("cannot read " path)
