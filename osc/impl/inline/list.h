@@ -98,7 +98,7 @@ OSC__INLINE osc_status osc__operate_on_list(const char *name, osc_win *win, osc_
         action, (unsigned)op, {0, 0, 0, 1, type}, {base, 1, type}, {base, 1, type}, NULL, NULL};
     osc_status status = OSC__TO_ENGINE_AS(name, win, check_list, win, places, &one);
 
-    if (status != OSC_OK || places.count == 0 || osc__element_of(type) == 0)
+    if (status != OSC_OK || data == NULL || osc__element_of(type) == 0) /* then it moves nothing */
         return status;
     const osc__list_operation list = {name, win,  places, action,
                                       base, type, op,     (size_t)osc__layout_of(type)->extent};
