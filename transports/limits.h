@@ -25,6 +25,12 @@ static inline size_t osc__limit(int resource)
     return getrlimit(resource, &limit) == 0 ? (size_t)limit.rlim_cur : SIZE_MAX;
 }
 
+/* glibc gives a thread as much as ulimit -s says, or less than this if that is unlimited. */
+static inline size_t osc__thread_stack_bytes(void)
+{
+    return osc__limit(RLIMIT_STACK) != SIZE_MAX ? osc__limit(RLIMIT_STACK) : (size_t)8 << 20;
+}
+
 static inline size_t osc__page_bytes(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);

@@ -168,9 +168,9 @@ OSC__COLD osc_status osc__resources_do_without_cards(osc__resources *resources, 
     return OSC_ERR_LIMIT;
 }
 
-/* What a rank needs to start, with UCX's thread and shared queues. UCX aborts on having less. */
+/* What a rank needs to start, beside two threads' stacks. UCX aborts on having less. */
 enum {
-    OSC__STARTING_ADDRESS_SPACE = 64 << 20,
+    OSC__STARTING_ADDRESS_SPACE = 48 << 20,
     OSC__STARTING_DESCRIPTORS = 28,
     OSC__INTERFACE_DESCRIPTORS = 4
 };
@@ -181,7 +181,8 @@ OSC__COLD osc_status osc__resources_find(osc__resources *resources, osc__cause *
 
     memset(resources, 0, sizeof *resources);
     if (status == OSC_OK)
-        status = osc__check_address_space(OSC__STARTING_ADDRESS_SPACE, cause);
+        status = osc__check_address_space(
+            OSC__STARTING_ADDRESS_SPACE + 2 * osc__thread_stack_bytes(), cause);
     if (status == OSC_OK)
         status = osc__resources_list(resources, resources, cause);
     if (status == OSC_OK)
