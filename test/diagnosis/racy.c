@@ -53,6 +53,8 @@ static void shared_locks_one_after_another(stage s)
 
 static void two_origins_in_one_exposure(stage s)
 {
+    int64_t seen;
+
     if (s.rank == OWNER) {
         osc_post(s.win, (int[]){ORIGIN, THIRD}, 2, 0);
         osc_wait(s.win);
@@ -61,7 +63,10 @@ static void two_origins_in_one_exposure(stage s)
     if (s.rank == THIRD)
         AFTER_THE_FIRST();
     osc_start(s.win, (int[]){OWNER}, 1, 0);
-    osc_put(s.win, OWNER, 0, data, WORD); /* race */
+    if (s.rank == ORIGIN)
+        osc_get(s.win, OWNER, 0, &seen, WORD); /* race */
+    else
+        osc_put(s.win, OWNER, 0, data, WORD); /* race */
     osc_complete(s.win);
     if (s.rank == ORIGIN)
         FIRST_IS_DONE();

@@ -44,7 +44,7 @@ static const char *const reports[][5] = {
      "osc_unlock on rank 0, before it synchronises with rank 2"},
     {"\"shared_locks_one_after_another\"", "rank 0: osc_put", "rank 1: osc_put",
      "missing: an exclusive lock"},
-    {"\"two_origins_in_one_exposure\"", "rank 0: osc_put", "rank 2: osc_put",
+    {"\"two_origins_in_one_exposure\"", "rank 0: osc_get", "rank 2: osc_put",
      "missing: the target's osc_wait"},
     {"\"accumulates_of_two_types\": bytes 0..4", "updates them as OSC_INT32", "missing: agreement"},
     {"\"column_across_a_row\": bytes 136..144 of rank 1", "osc_put_typed"},

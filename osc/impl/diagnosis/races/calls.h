@@ -5,12 +5,12 @@
 #include "osc/impl/diagnosis/races/operate.h"
 #include "osc/impl/diagnosis/races/windows.h"
 
-/* Through these a rank hears nothing. The shared locks of osc_lock_all are as those of osc_lock. */
+/* Through these a rank hears nothing. What osc_start and osc_lock_all wait for counts elsewhere. */
 #define OSC__DEAF_CALLS                                                                            \
-    "abort_job|allocate|deallocate|team_free|win_detach|win_stats|win_set_name|post|lock_all|"     \
+    "abort_job|allocate|deallocate|team_free|win_detach|win_stats|win_set_name|start|lock_all|"    \
     "check_list|refuse_argument"
 /* These are on a window, but write none of its bytes. */
-#define OSC__HARMLESS_CALLS "start|counter_value|counter_wait"
+#define OSC__HARMLESS_CALLS "counter_value|counter_wait"
 
 /* Any call on a window that the checker does not know may write anywhere in it. */
 static inline void osc__note_unknown_call(const osc__job *job, const char *entry,
@@ -110,7 +110,8 @@ static inline osc_status osc__races_finalize(const char *name, osc_team *world)
 #define OSC__KNOWN_CALLS(X) \
     X(finalize) X(barrier) X(allreduce) X(note_message) X(win_make) X(win_free) X(win_attach) \
     X(win_query) X(fence) X(complete) X(wait) X(test) X(lock) X(unlock) X(unlock_all) X(flush) \
-    X(flush_all) X(sync) X(operate) X(request_test) X(request_wait_any) X(notify) X(wait_until)
+    X(flush_all) X(sync) X(operate) X(request_test) X(request_wait_any) X(notify) X(wait_until) \
+    X(post)
 /* clang-format on */
 #define OSC__SET_KNOWN(entry) engine->entry = osc__races_##entry;
 

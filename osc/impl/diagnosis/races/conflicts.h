@@ -83,7 +83,7 @@ static inline osc__lack osc__lack_between(const osc__access_record *first,
         return OSC__LACKS_FLUSH;
     if ((first->flags & OSC__UNDER_FENCE) != 0)
         return OSC__LACKS_FENCE;
-    if ((first->flags & OSC__AWAITS_TARGET) != 0)
+    if ((first->flags & OSC__UNDER_START) != 0)
         return OSC__LACKS_EXPOSURE;
     return first->completed == OSC__NOT_YET ? OSC__LACKS_COMPLETION : OSC__LACKS_WORD;
 }
@@ -137,31 +137,53 @@ static inline void osc__find_conflicts(osc__search *search, const osc__access_re
     }
 }
 
-/* Adds what only the target knows: when it waited, and whether anyone polled for the write. */
-static inline void osc__add_targets_view(const osc__search *search, osc__access_record *access)
+/* An operation of osc_start follows the last post before it, and ends with the next osc_wait. */
+static inline void osc__place_in_exposure(const osc__search *search, osc__access_record *access)
 {
     const osc__win_races *watched = search->watched;
     const osc__clock *clock = &search->races->clock;
-    const double polled = search->races->polled, *waits = (const double *)watched->waits.items;
+    const double *posts = (const double *)watched->posts.items,
+                 *waits = (const double *)watched->waits.items;
+    size_t wait = 0;
+
+    if (watched->lacks_exposures) {
+        access->heard = access->returned;
+        return;
+    }
+    for (size_t i = 0;
+         i < watched->posts.count && osc__earliest(clock, posts[i]) <= access->returned; i++)
+        access->heard = osc__later(access->heard, osc__latest(clock, posts[i]));
+    while (wait < watched->waits.count && osc__latest(clock, waits[wait]) < access->completed)
+        wait++;
+    if ((access->flags & OSC__AWAITS_TARGET) != 0)
+        access->completed =
+            wait < watched->waits.count ? osc__earliest(clock, waits[wait]) : OSC__NOT_YET;
+}
+
+/* Whether anyone may have seen the write arrive: the owner, or a rank that fetches atomically. */
+static inline bool osc__was_polled(const osc__search *search, const osc__access_record *access)
+{
+    const osc__win_races *watched = search->watched;
+    const double polled = search->races->polled;
     const bool was_fetched = access->element != 0 && access->start < watched->fetched_end &&
                              watched->fetched_start < access->end &&
                              watched->fetches > ((access->flags & OSC__FETCHES) != 0 ? 1U : 0U);
 
-    if ((access->flags & OSC__IS_FLAG) != 0 &&
-        (was_fetched || (polled > 0 && osc__latest(clock, polled) >= access->issued)))
-        access->flags |= OSC__WAS_POLLED;
-    /* Its origin may have been heard from since, in a phase of which nothing is left. */
-    if ((access->flags & OSC__WAS_POLLED) != 0 && (access->flags & OSC__IS_OLD) != 0)
-        access->completed = 0;
-    if ((access->flags & OSC__AWAITS_TARGET) == 0 || access->completed == 0)
+    return (access->flags & OSC__IS_FLAG) != 0 &&
+           (was_fetched ||
+            (polled > 0 && osc__latest(&search->races->clock, polled) >= access->issued));
+}
+
+/* Word of an old flag may have gone round in a phase of which nothing is left. */
+static inline void osc__add_targets_view(const osc__search *search, osc__access_record *access)
+{
+    if ((access->flags & OSC__UNDER_START) != 0)
+        osc__place_in_exposure(search, access);
+    if (!osc__was_polled(search, access))
         return;
-    size_t i = 0;
-    while (i < watched->waits.count && osc__latest(clock, waits[i]) < access->completed)
-        i++;
-    if (i < watched->waits.count)
-        access->completed = osc__earliest(clock, waits[i]);
-    else if (i < OSC__MOST_WAITS)
-        access->completed = OSC__NOT_YET;
+    access->flags |= OSC__WAS_POLLED;
+    if ((access->flags & OSC__IS_OLD) != 0)
+        access->completed = 0;
 }
 
 static inline void osc__count_fetch(osc__win_races *watched, const osc__access_record *access)

@@ -116,24 +116,34 @@ static inline osc_status osc__races_unlock(const char *name, osc_win *win, int r
     return osc__stop_listening(win->job, osc__unchecked(win->job)->unlock(name, win, rank));
 }
 
-static inline void osc__note_end_of_exposure(const osc_win *win)
+static inline void osc__note_exposure(const osc_win *win, bool begins)
 {
     osc__races *races = osc__races_hold(win->job);
     osc__win_races *watched = win->core->races;
-    double *wait = watched != NULL && watched->waits.count < OSC__MOST_WAITS
-                       ? OSC__ARRAY_ADD(&watched->waits, double)
-                       : NULL;
 
-    if (wait != NULL)
-        *wait = osc__now();
+    if (watched != NULL && !watched->lacks_exposures) {
+        osc__array *times = begins ? &watched->posts : &watched->waits;
+        double *time = times->count < OSC__MOST_EXPOSURES ? OSC__ARRAY_ADD(times, double) : NULL;
+
+        if (time != NULL)
+            *time = osc__now();
+        watched->lacks_exposures = time == NULL;
+    }
     osc__races_let_go(races);
+}
+
+static inline osc_status osc__races_post(const char *name, osc_win *win, const int *ranks,
+                                         size_t count, int mode)
+{
+    osc__note_exposure(win, true);
+    return osc__unchecked(win->job)->post(name, win, ranks, count, mode);
 }
 
 static inline osc_status osc__races_wait(const char *name, osc_win *win)
 {
     osc__start_listening(win->job);
     const osc_status status = osc__unchecked(win->job)->wait(name, win);
-    osc__note_end_of_exposure(win);
+    osc__note_exposure(win, false);
     return osc__stop_listening(win->job, status);
 }
 
@@ -142,7 +152,7 @@ static inline osc_status osc__races_test(const char *name, osc_win *win, bool *d
     osc__start_listening(win->job);
     const osc_status status = osc__unchecked(win->job)->test(name, win, done);
     if (status == OSC_OK && *done)
-        osc__note_end_of_exposure(win);
+        osc__note_exposure(win, false);
     return osc__stop_listening(win->job, status);
 }
 

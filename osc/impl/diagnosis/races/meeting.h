@@ -169,7 +169,9 @@ static inline void osc__begin_phase(osc__races *races, osc__win_races *watched, 
 {
     races->logged -= watched->completed.count;
     osc__array_clear(&watched->completed);
+    osc__array_clear(&watched->posts);
     osc__array_clear(&watched->waits);
+    watched->lacks_exposures = false;
     for (size_t i = 0; i < watched->pending.count; i++) {
         osc__access_record *access = &osc__records_of(&watched->pending)[i];
 

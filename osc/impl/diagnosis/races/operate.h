@@ -53,7 +53,8 @@ static inline uint16_t osc__flags_of(const osc_win *win, const osc__plan *plan)
                       (writes && (plan->element != 0 || plan->bytes <= sizeof(uint64_t))
                            ? OSC__IS_FLAG
                            : 0) |
-                      (win->access == OSC__FENCED ? OSC__UNDER_FENCE : 0));
+                      (win->access == OSC__FENCED ? OSC__UNDER_FENCE : 0) |
+                      (win->access == OSC__STARTED ? OSC__UNDER_START : 0));
 }
 
 /* A get-accumulate may write fewer bytes than it reads. */
@@ -81,7 +82,7 @@ static inline void osc__log_blocks(osc__races *races, const osc_win *win, const 
     }
 }
 
-/* An operation of osc_start has waited for its target's post. A notifying one counts as complete.
+/* A notifying operation counts as complete.
  */
 static inline osc__access_record osc__record_operation(osc__races *races, const osc_win *win,
                                                        const osc__plan *plan, double issued)
@@ -94,9 +95,7 @@ static inline osc__access_record osc__record_operation(osc__races *races, const 
     record.window = win->members[plan->rank].window;
     record.element = (uint16_t)plan->element;
     record.flags = osc__flags_of(win, plan);
-    if (win->access == OSC__STARTED)
-        races->heard = now;
-    if ((record.flags & OSC__FETCHES) != 0)
+    if ((record.flags & (OSC__FETCHES | OSC__UNDER_START)) != 0)
         races->fetched = now;
     if ((record.flags & OSC__WRITES) != 0 && plan->rank != win->group.rank)
         races->written[record.target] = issued;

@@ -17,18 +17,19 @@
 
 #define OSC__NOT_YET DBL_MAX
 
-enum { OSC__MOST_REPORTS = 20, OSC__MOST_WAITS = 1024 /* in one phase */ };
+enum { OSC__MOST_REPORTS = 20, OSC__MOST_EXPOSURES = 1024 /* in one phase */ };
 
 enum {
-    OSC__WRITES = 1,
-    OSC__FETCHES = 2,
-    OSC__IS_FLAG = 4,    /* a write whose arrival can be seen by polling */
-    OSC__HAS_VALUES = 8, /* `before` and `after` are set */
-    OSC__UNDER_FENCE = 16,
-    OSC__AWAITS_TARGET = 32, /* osc_complete has left the rest to the target's osc_wait */
-    OSC__IS_OLD = 64,        /* from an earlier phase */
-    OSC__WAS_POLLED = 128,   /* these two are for the target to set */
-    OSC__AMONG_WRITES = 256
+    OSC__WRITES = 1 << 0,
+    OSC__FETCHES = 1 << 1,
+    OSC__IS_FLAG = 1 << 2,    /* a write whose arrival can be seen by polling */
+    OSC__HAS_VALUES = 1 << 3, /* `before` and `after` are set */
+    OSC__UNDER_FENCE = 1 << 4,
+    OSC__UNDER_START = 1 << 5,
+    OSC__AWAITS_TARGET = 1 << 6, /* osc_complete has left the rest to the target's osc_wait */
+    OSC__IS_OLD = 1 << 7,        /* from an earlier phase */
+    OSC__WAS_POLLED = 1 << 8,    /* these two are for the target to set */
+    OSC__AMONG_WRITES = 1 << 9
 };
 
 /* One block of bytes that an operation touches at its target. */
@@ -59,7 +60,8 @@ typedef struct osc__win_races {
     bool *is_exclusive; /* by rank: this one holds its lock so */
 
     /* As a target. */
-    osc__array waits;                             /* when osc_wait has returned in this phase */
+    osc__array posts, waits; /* when exposure epochs have begun and ended in this phase */
+    bool lacks_exposures;    /* there was no room for all */
     uint64_t fetches, fetched_start, fetched_end; /* atomic ones, since the last fence */
     bool is_aliased;                              /* another window has some of its memory */
     char *snapshot;                               /* of its first bytes as the phase began */
@@ -78,7 +80,7 @@ typedef struct osc__races {
     double heard;
     double polled;     /* its own windows, by osc_wait_until or by the loads that follow osc_sync */
     bool is_polling;   /* osc_sync was its last call */
-    double fetched;    /* it hears that once it has completed the operation */
+    double fetched;    /* or followed a post: it hears of that when it completes the operation */
     int listeners;     /* calls, and exclusive locks, through which it may hear at any moment */
     bool hears_unseen; /* through another runtime */
     double *written;   /* by world rank: when this one last wrote there, which it may have seen */

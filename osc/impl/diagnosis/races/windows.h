@@ -48,6 +48,7 @@ static inline osc_team *osc__unwatch_window(osc__races *races, osc__win_races *w
 
     (void)osc__end_loans(races, scope);
     osc__forget_accesses(races, watched);
+    osc__array_clear(&watched->posts);
     osc__array_clear(&watched->waits);
     races->written[races->job->transport.rank] = races->heard;
     races->snapshot_bytes -= watched->snapshot_bytes;
