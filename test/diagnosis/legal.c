@@ -126,6 +126,45 @@ static void flag_polled_and_cleared(stage s)
     answer_a_flag(s, true);
 }
 
+static void flag_raised_by_its_owner(stage s)
+{
+    OSC_CHECK(osc_lock_all(s.win, 0));
+    if (s.rank == OWNER) {
+        s.cells[0] = 42;
+        __atomic_store_n(&s.cells[FLAG], 1, __ATOMIC_RELEASE);
+        OSC_CHECK(osc_sync(s.win));
+    }
+    for (int64_t flag = 0; s.rank == ORIGIN && flag == 0;) {
+        OSC_CHECK(osc_fetch_and_op(s.win, OWNER, FLAG, NULL, &flag, OSC_INT64, OSC_NO_OP));
+        OSC_CHECK(osc_flush(s.win, OWNER));
+    }
+    if (s.rank == ORIGIN)
+        write_cells(s);
+    OSC_CHECK(osc_unlock_all(s.win));
+}
+
+static void write_on_message(void *context, osc_queue *queue, int source, const void *message,
+                             size_t bytes)
+{
+    (void)queue, (void)source, (void)message, (void)bytes;
+    write_cells(*(const stage *)context);
+}
+
+static void message_to_a_handler(stage s)
+{
+    osc_queue *queue;
+
+    OSC_CHECK(osc_queue_create(s.world, write_on_message, &s, &queue));
+    OSC_CHECK(osc_lock_all(s.win, 0));
+    OSC_CHECK(osc_barrier(s.world));
+    if (s.rank == ORIGIN) {
+        write_cells(s);
+        OSC_CHECK(osc_queue_send(queue, THIRD, NULL, 0));
+    }
+    OSC_CHECK(osc_queue_free(queue));
+    OSC_CHECK(osc_unlock_all(s.win));
+}
+
 static void source_reused_after_an_answer(stage s)
 {
     OSC_CHECK(osc_lock_all(s.win, 0));
@@ -225,6 +264,8 @@ const scene legal_scenes[] = {
     SCENE(flag_in_a_shared_window),
     SCENE(flag_awaited_and_cleared),
     SCENE(flag_polled_and_cleared),
+    SCENE(flag_raised_by_its_owner),
+    SCENE(message_to_a_handler),
     SCENE(source_reused_after_an_answer),
     SCENE(notice_before_a_barrier),
     SCENE(writers_and_readers_under_locks),

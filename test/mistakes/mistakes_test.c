@@ -26,6 +26,28 @@ TEST a_correct_program_hears_nothing(void)
     PASS();
 }
 
+TEST a_tool_that_is_not_built_in_says_how_to_get_it(void)
+{
+    const char *output =
+        output_of("OSC_CHECK_RACES=1 OSC_PROFILE=1 OSC_TRACE=/no/such", "none", RUNS_ON);
+
+    ASSERT_CONTAINS(
+        "OSC_CHECK_RACES has no effect: compile the file that calls osc_init with -DOSC_DIAGNOSIS",
+        output);
+    ASSERT_CONTAINS("OSC_PROFILE has no effect", output);
+    ASSERT_CONTAINS("OSC_TRACE has no effect", output);
+    PASS();
+}
+
+TEST a_timeout_names_the_window_the_counter_and_the_goal(void)
+{
+    ASSERT_CONTAINS("window \"inbox\": osc_counter_wait: timed out after 4 s, waiting for any rank "
+                    "to notify this one: counter 3 is 1, and the goal is 2\n",
+                    output_of("OSC_TIMEOUT=4", "one_notice_too_few", STOPS));
+    ASSERT_CONTAINS(": window 1: osc_wait: ", output_of("", "wait_without_post", STOPS));
+    PASS();
+}
+
 TEST epoch_mistakes_name_the_missing_call(void)
 {
     stops_with("no_epoch", "call osc_lock, osc_lock_all, osc_fence or osc_start first");
@@ -108,6 +130,8 @@ TEST wrong_settings_bring_the_right_spelling(void)
 SUITE(mistakes)
 {
     RUN_TEST(a_correct_program_hears_nothing);
+    RUN_TEST(a_tool_that_is_not_built_in_says_how_to_get_it);
+    RUN_TEST(a_timeout_names_the_window_the_counter_and_the_goal);
     RUN_TEST(epoch_mistakes_name_the_missing_call);
     RUN_TEST(bytes_for_elements_name_the_unit);
     RUN_TEST(a_plain_overrun_is_not_blamed_on_units);

@@ -56,6 +56,14 @@ static void wait_without_post(void)
     OSC_CHECK(osc_wait(win));
 }
 
+static void one_notice_too_few(void)
+{
+    OSC_CHECK(osc_win_set_name(win, "inbox"));
+    OSC_CHECK(osc_lock_all(win, 0));
+    OSC_CHECK(osc_notify(win, osc_rank(world), 3));
+    OSC_CHECK(osc_counter_wait(win, 3, 2, OSC_FOREVER));
+}
+
 static void free_under_a_lock(void)
 {
     lock_peer();
@@ -196,6 +204,7 @@ static const struct {
     ON_RANK_0(exit_without_finalize),
     ON_ALL(no_closing_fence),
     ON_ALL(broken_promise),
+    ON_ALL(one_notice_too_few),
     ON_ALL(window_pointer_for_its_address),
     ON_ALL(different_collectives),
     ON_ALL(window_left_open),

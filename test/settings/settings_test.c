@@ -165,8 +165,34 @@ TEST the_listing_gives_value_and_origin(void)
     restore_environment();
 }
 
+static const char *path_in(const char *text)
+{
+    static char path[80];
+
+    return osc__read_path(text, "usual", path, sizeof path) ? path : "too long";
+}
+
+TEST the_tools_are_asked_for_as_people_type(void)
+{
+    ENVIRONMENT("OSC_CHECK_RACES= On", "OSC_PROFILE=\"TRUE\"", "OSC_TRACE=Off ");
+    ASSERT(osc__settings_from_variables().job.check_races);
+    ASSERT(osc__settings_from_variables().job.profile);
+    ASSERT(!osc__settings_from_variables().job.trace);
+    ENVIRONMENT(
+        "OSC_TRACE=/a/path/that/is/far/longer/than/any/word/or/number/that/a/setting/takes");
+    ASSERT(osc__settings_from_variables().job.trace);
+    restore_environment();
+
+    ASSERT_STR_EQ("usual", path_in(" Yes"));
+    ASSERT_STR_EQ("My  Run.json", path_in("\xef\xbb\xbf 'My  Run.json'\xc2\xa0\r"));
+    ASSERT_STR_EQ("it's \xc3\xa0", path_in("it's \xc3\xa0"));
+    ASSERT_STR_EQ("too long", path_in("012345678901234567890123456789012345678901234567890123456789"
+                                      "0123456789012345678.json"));
+}
+
 SUITE(settings)
 {
+    RUN_TEST(the_tools_are_asked_for_as_people_type);
     RUN_TEST(blank_and_zero_mean_the_default);
     RUN_TEST(each_variable_reaches_its_field);
     RUN_TEST(the_program_overrides_the_environment);

@@ -16,7 +16,7 @@ typedef struct osc__timing {
     osc__win_profile *subject;
     osc__event event;
     int route; /* to its peer, or -1 */
-    bool is_collective, waits_for_peer;
+    bool is_collective, waits_for_peer, is_untraced;
 } osc__timing;
 
 static inline osc__timing osc__start_timing(const osc__job *job, const char *name,
@@ -26,8 +26,8 @@ static inline osc__timing osc__start_timing(const osc__job *job, const char *nam
     osc__win_profile *subject =
         win != NULL && win->core->profile != NULL ? win->core->profile : profiler->subjects;
     const int thread = job->settings.options.threads ? (int)osc__syscall(SYS_gettid) : 0;
-    const osc__timing timing = {profiler, subject, {name, subject, osc__now(), 0, 0, -1, thread},
-                                -1,       false,   false};
+    const osc__timing timing = {
+        profiler, subject, {name, subject, osc__now(), 0, 0, -1, thread}, -1, false, false, false};
 
     return timing;
 }
@@ -63,7 +63,8 @@ OSC__ONE_COPY osc_status osc__stop_timing(osc__timing *timing, osc_status status
     }
     if (timing->waits_for_peer)
         profiler->waited[event->peer] += event->ended - event->began;
-    osc__keep_event(profiler, event);
+    if (!timing->is_untraced)
+        osc__keep_event(profiler, event);
     pthread_mutex_unlock(&profiler->lock);
     return status;
 }
@@ -142,6 +143,15 @@ static inline osc_status osc__profile_broadcast(const char *name, osc_team *team
                             timing.profiler->next.broadcast(name, team, root, data, bytes));
 }
 
+/* Another runtime may call this in its own loop, which would fill the trace at once. */
+static inline osc_status osc__profile_progress(const char *name, osc_team *team)
+{
+    osc__timing timing = osc__start_timing(team->job, name, NULL);
+
+    timing.is_untraced = true;
+    return osc__stop_timing(&timing, timing.profiler->next.progress(name, team));
+}
+
 static inline void osc__name_subject(osc__profiler *profiler, const osc_win *win)
 {
     osc__win_profile *subject = win->core->profile;
@@ -218,6 +228,7 @@ static inline void osc__wrap_for_profile(osc__engine *engine)
     engine->unlock = osc__profile_unlock;
     engine->flush = osc__profile_flush;
     engine->broadcast = osc__profile_broadcast;
+    engine->progress = osc__profile_progress;
     engine->win_make = osc__profile_win_make;
     engine->win_set_name = osc__profile_win_set_name;
     engine->finalize = osc__profile_finalize;

@@ -7,7 +7,8 @@
 
 /* Through these a rank hears nothing. What osc_start and osc_lock_all wait for counts elsewhere. */
 #define OSC__DEAF_CALLS                                                                            \
-    "abort_job|allocate|deallocate|team_free|win_detach|win_stats|win_set_name|start|lock_all|"    \
+    "abort_job|progress|"                                                                          \
+    "allocate|deallocate|team_free|win_detach|win_stats|win_set_name|start|lock_all|"              \
     "check_list|refuse_argument"
 /* These are on a window, but write none of its bytes. */
 #define OSC__HARMLESS_CALLS "counter_value|counter_wait"

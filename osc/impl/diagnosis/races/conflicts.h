@@ -248,6 +248,9 @@ static inline void osc__find_store(osc__search *search, const osc__access_record
     const bool may_precede_store =
         osc__may_precede(search, access, &store) || (is_own && access->completed != OSC__NOT_YET);
 
+    /* A store and osc_sync are how an owner raises a flag for others to poll. */
+    if (store.polled > 0 && (access->flags & OSC__WRITES) == 0 && bytes <= sizeof(uint64_t))
+        return;
     if ((!may_follow_store && watched->has_snapshot && access->end <= watched->snapshot_bytes &&
          osc__digest(watched->snapshot + access->start, bytes) != access->before) ||
         (!may_precede_store &&
