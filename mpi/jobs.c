@@ -97,7 +97,7 @@ int start_job(MPI_Comm comm, uint64_t id, job **out)
  * them. Such a job is left as it is, and the process exits without a word to the others. */
 static void end_job(job *ending)
 {
-    bool keeps_memory = ending->open_windows > 0;
+    bool keeps_memory = ending->open_windows > 0 && !bridge.checks_races && !bridge.profiles;
     osc_team *world = ending->world;
 
     PMPI_Group_free(&ending->group);

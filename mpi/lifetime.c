@@ -35,6 +35,8 @@ static int enter(foothold *place)
     if (was_running)
         return MPI_SUCCESS;
     bridge.reports = osc_mpi_report_wanted();
+    bridge.checks_races = osc_race_check_wanted();
+    bridge.profiles = osc_profile_wanted();
     TRY(start_teams());
     return start_datatypes();
 }

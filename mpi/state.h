@@ -15,6 +15,7 @@ typedef struct bridge_state {
     bool has_world;     /* MPI_COMM_WORLD may be used */
     bool is_finalizing; /* in MPI_Finalize */
     bool threads, reports;
+    bool checks_races, profiles; /* osc does, and says what it found when a job ends */
     long windows_made, operations;
     long pending_requests;
 } bridge_state;

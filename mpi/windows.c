@@ -150,6 +150,9 @@ static bool is_served(const window *record)
 {
     osc_win_info info;
 
+    if (bridge
+            .checks_races) /* a query would tell the checker that the program may load and store */
+        return record->ranks > 1;
     for (int rank = 0; rank < record->ranks; rank++)
         if (osc_win_query(record->osc, rank, &info) == OSC_OK && info.route != OSC_ROUTE_SELF &&
             (info.route != OSC_ROUTE_MAPPED || !allocates(record->flavour)))

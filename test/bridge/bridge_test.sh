@@ -110,6 +110,12 @@ test_memory_from_before_the_first_window() {
     run OSC_UCX_TLS=sm,self "$program" || fail "early memory is not mapped"
 }
 
+test_a_trace_has_the_calls() {
+    build early.c
+    run OSC_UCX_TLS=sm,self "OSC_TRACE=$TEST_TMPDIR/trace.json" "$program" || fail "a traced program"
+    grep -q '"name":"osc_win_create"' "$TEST_TMPDIR/trace.json" || fail "the trace lacks the window"
+}
+
 test_sessions() {
     build sessions.c
     run "$program" || fail "windows in sessions"
