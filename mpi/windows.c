@@ -4,6 +4,7 @@
 #include "mpi/entry.h"
 #include "mpi/errors.h"
 #include "mpi/memory.h"
+#include "mpi/messages.h"
 #include "mpi/progress.h"
 #include "mpi/shadow.h"
 #include "mpi/teams.h"
@@ -198,6 +199,7 @@ static int make_window(const window_order *order, MPI_Win *win)
         (void)discard_record(record, &shadow);
         return error;
     }
+    follow_messages(members.job);
     record->is_served = is_served(record);
     count_open(record, 1);
     count_add(&bridge.windows_made, 1);

@@ -112,8 +112,17 @@ test_memory_from_before_the_first_window() {
 
 test_a_trace_has_the_calls() {
     build early.c
-    run OSC_UCX_TLS=sm,self "OSC_TRACE=$TEST_TMPDIR/trace.json" "$program" || fail "a traced program"
-    grep -q '"name":"osc_win_create"' "$TEST_TMPDIR/trace.json" || fail "the trace lacks the window"
+    run OSC_UCX_TLS=sm,self "OSC_TRACE=$program.json" "$program" || fail "a traced program"
+    grep -q '"name":"osc_win_create"' "$program.json" || fail "the trace lacks the window"
+}
+
+test_races() {
+    build turns.c -g -Wl,-z,now
+    run OSC_CHECK_RACES=1 "$program" || fail "accesses that messages order"
+    ! run OSC_CHECK_RACES=1 "$program" unordered || fail "races went unnoticed"
+    expect '^osc: race: window "turns": bytes 0..4 of rank 1$'
+    expect '^  rank 0: MPI_Get at turns.c:[0-9]+ in main reads them$'
+    expect '^osc: race: window "turns": bytes 4..8 of rank 1$'
 }
 
 test_sessions() {
