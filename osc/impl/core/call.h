@@ -92,7 +92,7 @@ OSC__ONE_COPY void osc__sign_off(osc__call *call)
     if (call->is_about_to_sleep && --job->waiting.about_to_sleep == 0)
         osc__transport_stay_awake(&job->transport);
     if (call->has_polled || osc__job_has_chores(job)) {
-        job->waiting.activity++;
+        OSC__POKE(job->waiting.activity, job->waiting.activity + 1);
         if (OSC__UNLIKELY(job->thread.is_asleep)) {
             job->thread.is_asleep = false;
             osc__alarm_ring(job->thread.alarm);

@@ -43,7 +43,8 @@ typedef struct osc__window_table {
 
 /* The calls that are blocked. */
 typedef struct osc__waiting {
-    unsigned activity; /* changes whenever the program polls or leaves work behind */
+    unsigned
+        activity; /* changes when the program polls or leaves work; may be read without the lock */
     int waiters;
     int about_to_sleep; /* those of them that have asked to be woken */
     int sleepers;       /* those of them that are asleep now */

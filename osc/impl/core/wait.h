@@ -165,7 +165,7 @@ static inline bool osc__pause_for(osc__call *call, osc__awaited awaited)
         job->waiting.waiters++;
         osc__send_gathered(job);
     }
-    job->waiting.activity++;
+    OSC__POKE(job->waiting.activity, job->waiting.activity + 1);
     if (osc__job_poll(job)) {
         call->idle_turns = 0;
         call->idle_since = call->nap_at = 0;

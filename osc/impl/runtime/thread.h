@@ -110,6 +110,8 @@ static inline void osc__ask_for_prompt_wakeups(void)
 static inline void *osc__thread_main(void *context)
 {
     osc__job *job = (osc__job *)context;
+    double stalled_for = 0;
+    unsigned activity = 0;
 
     osc__ask_for_prompt_wakeups();
     while (!OSC__ACQUIRE(job->thread.must_stop)) {
@@ -118,6 +120,16 @@ static inline void *osc__thread_main(void *context)
         if (pthread_mutex_trylock(&job->lock) == 0) {
             nap = osc__thread_turn(job);
             pthread_mutex_unlock(&job->lock);
+            stalled_for = 0;
+        } else { /* A holder that is not polling may lack a core, which ticks would only take from
+                    it. */
+            const unsigned latest = OSC__PEEK(job->waiting.activity);
+
+            stalled_for = latest == activity ? stalled_for : 0;
+            activity = latest;
+            nap.seconds += stalled_for < OSC__THREAD_LONGEST_NAP ? stalled_for / 4
+                                                                 : OSC__THREAD_LONGEST_NAP / 4;
+            stalled_for += nap.seconds;
         }
         if (osc__transport_sleep(&job->transport, nap.ends_on_traffic, job->thread.alarm,
                                  nap.seconds))
