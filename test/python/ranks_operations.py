@@ -2,6 +2,7 @@
 
 import array
 import itertools
+import os
 import random
 import threading
 from typing import Any
@@ -60,6 +61,10 @@ class Operations(Case):
             win.get(after, 1, raw)
         assert_array_equal(win.array, [1, 2, 3, 4, 5.5, 6, 7, 8])
         assert_array_equal(np.frombuffer(raw), [2, 3])
+
+    def test_allocated_arrays_are_mapped_where_memory_is_shared(self) -> None:
+        route = "message" if os.environ.get("UCX_TLS") == "tcp,self" else "mapped"
+        self.assertEqual(self.window(1).route(after), route if ranks > 1 else "self")
 
     def test_every_number_accumulates(self) -> None:
         for code in "bhilqBHILQefdgFDG":
