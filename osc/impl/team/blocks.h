@@ -78,6 +78,7 @@ typedef struct osc__gathering {
     osc__schedule *schedule;
     uintptr_t part;        /* where this round's lies */
     const size_t *offsets; /* by seat; NULL if the blocks are equal */
+    uintptr_t mine;        /* this rank's share of the part, which can leave before it is copied */
 } osc__gathering;
 
 static inline size_t osc__seat_offset(const osc__gathering *gathering, size_t seat)
@@ -95,24 +96,33 @@ static inline size_t osc__seat_in_part(const osc__gathering *gathering, size_t s
                     gathering->schedule->part_bytes);
 }
 
+static inline void osc__plan_piece(osc__schedule *schedule, osc__step_kind kind, int rank,
+                                   uintptr_t at, size_t bytes)
+{
+    if (kind == OSC__SEND_STEP)
+        osc__plan_send(schedule, rank, at, bytes);
+    else
+        osc__plan_receive(schedule, rank, at, bytes);
+}
+
 /* Sends or receives the blocks of seats `first` up to `end`, which may go round past the last. Some
  * message always travels, so that other sizes are noticed. */
 OSC__ONE_COPY void osc__plan_seats(const osc__gathering *gathering, osc__step_kind kind, int rank,
                                    size_t first, size_t end)
 {
     osc__schedule *schedule = gathering->schedule;
-    const size_t size = (size_t)schedule->team->group.size;
-    const size_t start = osc__seat_in_part(gathering, first);
+    const osc_team *team = schedule->team;
+    const size_t size = (size_t)team->group.size, start = osc__seat_in_part(gathering, first);
     const size_t bytes = osc__seat_in_part(gathering, osc__min(end, size)) - start;
     const size_t wrapped = end > size ? osc__seat_in_part(gathering, end - size) : 0;
-    const uintptr_t at = gathering->part;
-    const bool sends = kind == OSC__SEND_STEP;
+    const bool is_own =
+        end == first + 1 && first == (size_t)team->state->hosts.seat_of[team->group.rank];
 
     if (bytes > 0 || wrapped == 0)
-        osc__schedule_add(schedule, kind, rank, sends ? 0 : at + start, sends ? at + start : 0, 0,
-                          bytes);
+        osc__plan_piece(schedule, kind, rank, is_own ? gathering->mine : gathering->part + start,
+                        bytes);
     if (wrapped > 0)
-        osc__schedule_add(schedule, kind, rank, sends ? 0 : at, sends ? at : 0, 0, wrapped);
+        osc__plan_piece(schedule, kind, rank, gathering->part, wrapped);
 }
 
 /* The first seat of a host, counting on past the last. */
@@ -189,7 +199,7 @@ static inline void osc__unstage_blocks(osc__schedule *schedule)
     const void *offsets =
         collective->to_bytes != NULL ? schedule->scratch[OSC__FOR_OFFSETS].base : NULL;
     const osc__gathering gathering = {schedule, (uintptr_t)schedule->scratch[OSC__FOR_PACKING].base,
-                                      (const size_t *)offsets};
+                                      (const size_t *)offsets, 0};
     uintptr_t block = collective->result, place;
     size_t skip;
 
@@ -220,7 +230,7 @@ static inline void osc__plan_allgather(osc__schedule *schedule, osc__collective 
 {
     const osc_team *team = schedule->team;
     const bool is_staged = team->state->hosts.are_interleaved;
-    osc__gathering gathering = {schedule, collective->result, NULL};
+    osc__gathering gathering = {schedule, collective->result, NULL, 0};
     uintptr_t place;
     size_t skip;
 
@@ -233,7 +243,9 @@ static inline void osc__plan_allgather(osc__schedule *schedule, osc__collective 
         schedule->unpack = osc__unstage_blocks;
     }
     const size_t bytes = osc__block_in_part(&gathering, team->group.rank, &place, &skip);
-    osc__plan_copy(schedule, place, collective->mine + skip, bytes);
+    gathering.mine = collective->mine + skip;
+    schedule->may_offer = true;
+    osc__plan_copy(schedule, place, gathering.mine, bytes);
     osc__plan_gathering(&gathering);
 }
 
@@ -310,6 +322,7 @@ static inline void osc__plan_alltoall(osc__schedule *schedule, osc__collective *
     const osc__group *group = &schedule->team->group;
 
     osc__schedule_take_part(schedule, (size_t)group->size, OSC__PARTNERS_AT_ONCE);
+    schedule->may_offer = collective->mine != collective->result;
     for (int turn = (int)schedule->part_start; turn < (int)collective->done; turn++) {
         const int partner = osc__wrap(turn - group->rank, group->size);
 

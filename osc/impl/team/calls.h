@@ -22,11 +22,15 @@ typedef enum osc__collective_kind {
 static inline void osc__collective_init(osc__collective *collective, osc_team *team,
                                         osc__collective_kind kind, size_t bytes, uint64_t detail)
 {
-    memset(collective, 0, sizeof *collective);
     collective->team = team;
     collective->signature = (uint32_t)osc__mix(osc__mix(osc__mix(1, kind), bytes), detail);
     collective->is_one_way = kind == OSC__BROADCAST || kind > OSC__ALLREDUCE;
+    collective->is_planned = false;
+    collective->fault.status = OSC_OK;
     collective->bytes = bytes;
+    collective->done = 0;
+    collective->from_bytes = collective->to_bytes = NULL;
+    collective->type = NULL;
 }
 
 static inline osc_status osc__check_buffer(osc__call *call, const void *buffer, size_t bytes,
@@ -108,6 +112,10 @@ OSC__ONE_COPY osc_status osc__collective_run(osc__call *call, osc__collective *c
 {
     OSC__TRY(osc__team_admit(call, collective->team));
     collective->may_lend = call->patience < 0 && call->job->settings.options.interrupted == NULL;
+    call->has_polled = true; /* so that the progress thread does not go on watch */
+    osc__send_gathered(call->job);
+    if (osc__collective_try_at_once(collective))
+        return OSC_OK;
     osc__collective_start(collective);
     while (collective->request.completion.pending > 0)
         if (!osc__pause(call) && collective->request.completion.pending > 0)
@@ -131,6 +139,7 @@ OSC__ONE_COPY osc_status osc__collective_post(osc__call *call, const osc__collec
     if (collective == NULL)
         return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a request");
     *collective = *draft;
+    memset(&collective->request, 0, sizeof collective->request);
     collective->request.engine = draft->team->engine;
     collective->request.job = call->job;
     collective->may_lend = true;

@@ -76,7 +76,7 @@ static inline int osc__host_of_member(const osc__hosts *hosts, int rank)
 /* Some members, at places counted from 0, where `root` is. */
 typedef struct osc__circle {
     int count, me, root;
-    const osc__seat *seats; /* NULL if the circle is the team, in order */
+    const osc__seat *seats; /* NULL if the circle is the whole team */
     const int *starts;      /* not NULL if it has one member of each host */
     int shift;              /* where place 0 lies in those */
 } osc__circle;
@@ -91,14 +91,34 @@ static inline int osc__circle_rank(const osc__circle *circle, int place)
 {
     const int index = osc__wrap(place + circle->shift, circle->count);
 
-    if (place == 0 || circle->seats == NULL)
-        return place == 0 ? circle->root : place;
+    if (circle->seats == NULL)
+        return index;
+    if (place == 0)
+        return circle->root;
     return circle->seats[circle->starts != NULL ? circle->starts[index] : index].rank;
+}
+
+static inline osc__circle osc__circle_of_all(const osc_team *team, int root)
+{
+    const osc__group *group = &team->group;
+    const osc__circle circle = {group->size,
+                                osc__wrap(group->rank - root, group->size),
+                                root,
+                                NULL,
+                                team->state->hosts.starts,
+                                root};
+    return circle;
+}
+
+/* Whether every member is a leader. */
+static inline bool osc__team_is_flat(const osc_team *team)
+{
+    return team->state->hosts.count == team->group.size;
 }
 
 /* The members on this host, from its leader on. `root` leads its own host, and the lowest rank each
  * of the others. */
-static inline osc__circle osc__circle_of_host(const osc_team *team, int root)
+OSC__ONE_COPY osc__circle osc__circle_of_host(const osc_team *team, int root)
 {
     const osc__hosts *hosts = &team->state->hosts;
     const int host = osc__host_of_member(hosts, team->group.rank);
@@ -114,7 +134,7 @@ static inline osc__circle osc__circle_of_host(const osc_team *team, int root)
 }
 
 /* The leaders of all hosts. `me` is the place of this host's. */
-static inline osc__circle osc__circle_of_leaders(const osc_team *team, int root)
+OSC__ONE_COPY osc__circle osc__circle_of_leaders(const osc_team *team, int root)
 {
     const osc__hosts *hosts = &team->state->hosts;
     const int shift = osc__host_of_member(hosts, root);

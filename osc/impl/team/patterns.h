@@ -4,7 +4,7 @@
 #define OSC_IMPL_TEAM_PATTERNS_H
 
 #include "osc/impl/team/hosts.h"
-#include "osc/impl/team/schedule.h"
+#include "osc/impl/team/planning.h"
 
 enum {
     OSC__RADIX = 4,
@@ -73,7 +73,7 @@ static inline void osc__plan_level_merges(osc__schedule *schedule, const osc__ci
                                           const osc__level *level, uintptr_t value, uintptr_t to,
                                           size_t bytes)
 {
-    const int my_turn = level->is_sliced ? 0 : level->me, first = level->me - my_turn;
+    const int my_turn = level->is_sliced ? value != to : level->me, first = level->me - my_turn;
 
     if (my_turn > 1 && value == to) {
         value = osc__schedule_scratch(schedule, OSC__FOR_OPERAND, bytes);
@@ -116,9 +116,23 @@ OSC__ONE_COPY void osc__plan_level_gather(osc__schedule *schedule, const osc__ci
     }
 }
 
+/* A last pair moves as many bytes by swapping its values whole, with one wait fewer. But neighbours
+ * can offer each other slices. */
+static inline bool osc__level_slices(const osc__schedule *schedule, const osc__circle *circle,
+                                     const osc__level *level, size_t bytes)
+{
+    const osc_team *team = schedule->team;
+
+    if (bytes <= OSC__SHORT_VALUE || level->radix > 2)
+        return bytes > OSC__SHORT_VALUE;
+    osc__peer *partner =
+        osc__group_peer(team->job, &team->group, osc__level_rank(circle, level, level->me + 1));
+    return bytes / 2 >= OSC__SHORTEST_OFFER && osc__peer_connect(partner) && partner->may_have_ring;
+}
+
 /* Among the first `core` members: a power of the radix, times a last radix of 2 to 7. A long value
  * is scattered on the way in and gathered on the way out, so a member sends less than twice its
- * size. The last pair swaps instead, which moves as many bytes with one wait fewer. */
+ * size. */
 static inline void osc__plan_butterfly(osc__schedule *schedule, const osc__circle *circle, int core,
                                        uintptr_t value, uintptr_t result, size_t bytes)
 {
@@ -132,7 +146,8 @@ static inline void osc__plan_butterfly(osc__schedule *schedule, const osc__circl
         level->me = is_last ? place : place % OSC__RADIX;
         level->distance = distance;
         level->base = circle->me - level->me * distance;
-        level->is_sliced = bytes > OSC__SHORT_VALUE && rest > 2;
+        level->is_sliced = osc__level_slices(schedule, circle, level, bytes);
+        schedule->may_offer = level->is_sliced;
         level->offset = offset;
         level->bytes = bytes;
         level->slice = level->is_sliced
@@ -145,14 +160,16 @@ static inline void osc__plan_butterfly(osc__schedule *schedule, const osc__circl
         place /= OSC__RADIX;
         distance *= level->radix;
     }
+    schedule->may_offer = true;
     while (level-- > levels)
         if (level->is_sliced)
             osc__plan_level_gather(schedule, circle, level, result);
+    schedule->may_offer = false;
 }
 
 /* Gives the whole circle the combination of its values. Members beyond the butterfly have one in it
  * stand in for them. */
-static inline void osc__plan_exchange(osc__schedule *schedule, const osc__circle *circle,
+OSC__ONE_COPY void osc__plan_exchange(osc__schedule *schedule, const osc__circle *circle,
                                       uintptr_t value, uintptr_t result, size_t bytes)
 {
     int power = 1;
@@ -180,15 +197,18 @@ static inline void osc__plan_exchange(osc__schedule *schedule, const osc__circle
 OSC__ONE_COPY void osc__plan_allreduce(osc__schedule *schedule, uintptr_t mine, uintptr_t result,
                                        size_t bytes)
 {
+    if (osc__team_is_flat(schedule->team)) {
+        const osc__circle all = osc__circle_of_all(schedule->team, 0);
+
+        osc__plan_exchange(schedule, &all, mine, result, bytes);
+        return;
+    }
     const osc__circle host = osc__circle_of_host(schedule->team, 0);
     const osc__circle leaders = osc__circle_of_leaders(schedule->team, 0);
-
-    if (host.count > 1)
-        mine = osc__plan_fan_in(schedule, &host, mine, result, bytes);
+    mine = osc__plan_fan_in(schedule, &host, mine, result, bytes);
     if (host.me == 0)
         osc__plan_exchange(schedule, &leaders, mine, result, bytes);
-    if (host.count > 1)
-        osc__plan_fan_out(schedule, &host, result, bytes);
+    osc__plan_fan_out(schedule, &host, result, bytes);
 }
 
 /* An allreduce of one byte that means nothing, but makes each step wait for the one before. */

@@ -23,7 +23,8 @@ typedef struct osc__schedule_step {
     uint16_t tag;   /* counts the earlier steps of this kind with this peer, as the peer does too */
     bool has_last;  /* its last fragment has been sent, or has arrived */
     bool is_finished;
-    bool has_lent;
+    bool has_lent, may_offer;
+    size_t offered;             /* and not yet answered */
     unsigned credit;            /* fragments that a send may add before an acknowledgement */
     osc__completion completion; /* fragments that UCX is sending */
     osc__list kept;             /* fragments that came before the step could take them */
@@ -33,6 +34,7 @@ typedef struct osc__schedule_step {
 typedef enum osc__scratch_use {
     OSC__FOR_PACKING,
     OSC__FOR_OFFSETS,
+    OSC__FOR_OFFERS,
     OSC__FOR_SUBTREE,
     OSC__FOR_OPERAND,
     OSC__FOR_EARLIER_HOSTS,
@@ -44,6 +46,7 @@ enum {
     /* The longest plan is an allreduce's: 14 steps for each factor of 4 in the team's size. */
     OSC__MOST_STEPS = 256,
     OSC__ROUND_BYTES = 1 << 20, /* where a round needs scratch buffers */
+    OSC__SHORTEST_OFFER = 64 << 10,
     OSC__COMBINED_AT_ONCE = 2 << 10
 };
 
@@ -55,6 +58,12 @@ struct osc__schedule {
     osc__kernel kernel;
     size_t unit; /* no fragment splits one */
     bool lacks_memory;
+    bool may_spin; /* the thread that plans is going to wait anyway */
+    /* Set while planning sends whose sender has as much to do as their receiver. Elsewhere the ring
+     * is quicker, as it keeps both busy. Two ranks that wait to overwrite what they have offered
+     * each other would wait for ever. */
+    bool may_offer;
+    uint64_t lease;                          /* see offers.h */
     void (*unpack)(osc__schedule *schedule); /* or NULL; ends the round */
     size_t part_start, part_bytes;           /* of the call's data, in this round */
     size_t from_offset, to_offset;           /* of an alltoall's next blocks */
@@ -98,73 +107,7 @@ OSC__ONE_COPY uintptr_t osc__schedule_scratch(osc__schedule *schedule, osc__scra
     return (uintptr_t)schedule->scratch[use].base;
 }
 
-/* Takes the next part of the call's data, of at most `most` bytes, for this round. */
-static inline void osc__schedule_take_part(osc__schedule *schedule, size_t total, size_t most)
-{
-    osc__collective *collective = schedule->collective;
-
-    schedule->part_start = collective->done;
-    schedule->part_bytes = osc__min(total - collective->done, most);
-    collective->done += schedule->part_bytes;
-    collective->is_planned = collective->done == total;
-}
-
 enum { OSC__FRAGMENTS_AHEAD = 8 }; /* of one step, which bounds what a receiver holds */
-
-OSC__ONE_COPY void osc__schedule_add(osc__schedule *schedule, osc__step_kind kind, int rank,
-                                     uintptr_t to, uintptr_t left, uintptr_t right, size_t bytes)
-{
-    const osc_team *team = schedule->team;
-    osc__schedule_step *step = schedule->end++;
-
-    step->kind = kind;
-    step->rank = rank;
-    step->peer = kind != OSC__LOCAL_STEP ? osc__group_peer(team->job, &team->group, rank) : NULL;
-    step->to = to;
-    step->left = left;
-    step->right = right;
-    step->bytes = bytes;
-    step->done = step->retired = 0;
-    step->tag = 0;
-    step->has_last = step->is_finished = step->has_lent = false;
-    step->credit = OSC__FRAGMENTS_AHEAD;
-    step->completion.pending = 0;
-    step->completion.parent = NULL;
-    osc__list_init(&step->kept);
-    for (const osc__schedule_step *earlier = schedule->steps; earlier < step; earlier++)
-        if (earlier->kind == kind && earlier->rank == rank)
-            step->tag++;
-}
-
-static inline void osc__plan_send(osc__schedule *schedule, int rank, uintptr_t from, size_t bytes)
-{
-    osc__schedule_add(schedule, OSC__SEND_STEP, rank, 0, from, 0, bytes);
-}
-
-static inline void osc__plan_receive(osc__schedule *schedule, int rank, uintptr_t to, size_t bytes)
-{
-    osc__schedule_add(schedule, OSC__RECEIVE_STEP, rank, to, 0, 0, bytes);
-}
-
-/* Either operand is 0, for what `rank` sends. */
-static inline void osc__plan_merge(osc__schedule *schedule, int rank, uintptr_t to, uintptr_t left,
-                                   uintptr_t right, size_t bytes)
-{
-    osc__schedule_add(schedule, OSC__RECEIVE_STEP, rank, to, left, right, bytes);
-}
-
-static inline void osc__plan_combine(osc__schedule *schedule, uintptr_t to, uintptr_t left,
-                                     uintptr_t right, size_t bytes)
-{
-    osc__schedule_add(schedule, OSC__LOCAL_STEP, -1, to, left, right, bytes);
-}
-
-static inline void osc__plan_copy(osc__schedule *schedule, uintptr_t to, uintptr_t from,
-                                  size_t bytes)
-{
-    if (to != from && bytes > 0)
-        osc__plan_combine(schedule, to, from, 0, bytes);
-}
 
 static inline bool osc__overlap(uintptr_t a, size_t a_bytes, uintptr_t b, size_t b_bytes)
 {
@@ -205,26 +148,45 @@ OSC__ONE_COPY bool osc__step_must_wait(const osc__schedule *schedule,
 
 /* The operands keep their order, which can show in the result's bits. A kernel works in place, so
  * this goes in pieces that stay in the nearest cache. */
-OSC__ONE_COPY void osc__schedule_write(const osc__schedule *schedule, uintptr_t to, uintptr_t left,
-                                       uintptr_t right, size_t bytes)
+OSC__ONE_COPY void osc__schedule_combine(const osc__schedule *schedule, uintptr_t to,
+                                         uintptr_t left, uintptr_t right, size_t bytes)
 {
-    const size_t most = right == 0 || to == left || bytes <= OSC__COMBINED_AT_ONCE
+    const size_t most = to == left || bytes <= OSC__COMBINED_AT_ONCE
                             ? bytes
                             : osc__whole_elements(OSC__COMBINED_AT_ONCE, schedule->unit);
     char saved[OSC__COMBINED_AT_ONCE];
 
     for (size_t done = 0; done < bytes; done += most) {
         const size_t width = osc__min(bytes - done, most);
-        const uintptr_t operand = to == right ? (uintptr_t)saved : right + done;
+        const void *operand = (const void *)(right + done);
 
         if (to == right)
-            memcpy(saved, (const void *)(right + done), osc__min(width, sizeof saved));
+            operand = memcpy(saved, operand, osc__min(width, sizeof saved));
         if (to != left)
             osc__move(to + done, left + done, width);
-        if (right != 0)
-            schedule->kernel(osc__one_row((void *)(to + done)), osc__one_row((void *)operand),
-                             width, 1);
+        schedule->kernel(osc__one_row((void *)(to + done)), osc__one_row(operand), width, 1);
     }
+}
+
+static inline void osc__schedule_write(const osc__schedule *schedule, uintptr_t to, uintptr_t left,
+                                       uintptr_t right, size_t bytes)
+{
+    if (right != 0)
+        osc__schedule_combine(schedule, to, left, right, bytes);
+    else if (to != left && bytes > 0)
+        osc__move(to, left, bytes);
+}
+
+/* Does the step's work on its next `bytes`. A receive has those of its peer at `data`. */
+OSC__ONE_COPY void osc__step_use(const osc__schedule *schedule, osc__schedule_step *step,
+                                 uintptr_t data, size_t bytes)
+{
+    const size_t at = step->retired;
+    const uintptr_t right = step->right != 0 ? step->right + at : step->left != 0 ? data : 0;
+
+    osc__schedule_write(schedule, step->to + at, step->left != 0 ? step->left + at : data, right,
+                        bytes);
+    step->retired += bytes;
 }
 
 #endif

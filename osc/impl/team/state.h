@@ -75,7 +75,8 @@ typedef struct osc__team_layer {
     osc__list running;    /* schedules */
     osc__schedule *spare; /* or NULL */
     osc__list inbox;      /* messages for rounds that have not begun, in the order of arrival */
-    osc__list finished;   /* calls whose outcome has not been taken */
+    osc__pool fragments;
+    osc__list finished; /* calls whose outcome has not been taken */
 } osc__team_layer;
 
 static inline uint64_t osc__mix(uint64_t hash, uint64_t value)

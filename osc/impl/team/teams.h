@@ -209,6 +209,8 @@ OSC__COLD bool osc__team_layer_open(osc__job *job)
     osc__list_init(&teams->running);
     osc__list_init(&teams->inbox);
     osc__list_init(&teams->finished);
+    osc__pool_init(&teams->fragments, sizeof(osc__collective_message) + OSC__FAR_FRAGMENT,
+                   OSC__FRAGMENTS_AHEAD);
     teams->spare = osc__schedule_new();
     teams->world = osc__team_new(job, (size_t)job->transport.size);
     if (teams->spare == NULL || teams->world == NULL)
@@ -234,6 +236,7 @@ OSC__COLD void osc__team_layer_close(osc__job *job)
     for (osc__list *link; (link = osc__list_pop(&teams->all)) != NULL;)
         free(OSC__ITEM(link, osc__team_state, link));
     osc__drop_collective_messages(job);
+    osc__pool_close(&teams->fragments);
     osc__schedule_delete(teams->spare);
     free(teams);
 }
