@@ -86,13 +86,19 @@ TEST any_limit_on_descriptors_is_met_or_named(void)
     job_meet(NULL, 0, RANKS);
 }
 
+static osc_route usual_route(void)
+{
+    const char *route = getenv("TEST_ROUTE");
+
+    if (route == NULL || strcmp(route, "mapped") == 0)
+        return OSC_ROUTE_MAPPED;
+    return strcmp(route, "rdma") == 0 ? OSC_ROUTE_RDMA : OSC_ROUTE_MESSAGE;
+}
+
 TEST a_neighbour_that_does_not_fit_is_reached_by_message(void)
 {
     const osc_win_options mapped = {.use_mapping = OSC_ALWAYS};
-    const char *route = getenv("TEST_ROUTE");
-    const osc_route usual = strcmp(route, "mapped") == 0 ? OSC_ROUTE_MAPPED
-                            : strcmp(route, "rdma") == 0 ? OSC_ROUTE_RDMA
-                                                         : OSC_ROUTE_MESSAGE;
+    const osc_route usual = usual_route();
     const bool is_short = job_rank() == ODD_ONE && usual != OSC_ROUTE_MESSAGE;
     window w;
 
