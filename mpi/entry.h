@@ -35,9 +35,10 @@
 /* The first line has the compiler check the parameters against mpi.h. The way from MPI_name is
  * found on its first call, as shells and `env` load the bridge too. */
 #define ENTRY(name, ...)                                                                           \
-    static __typeof__(MPI_##name) name, bind_##name, *bound_##name = bind_##name;                  \
+    static __typeof__(MPI_##name) name, enter_##name, bind_##name, *bound_##name = bind_##name;    \
     __typeof__(name) PMPI_##name __attribute__((alias(#name)));                                    \
-    int MPI_##name(EACH(PARAMETER, __VA_ARGS__))                                                   \
+    __typeof__(name) MPI_##name __attribute__((alias("enter_" #name)));                            \
+    static int enter_##name(EACH(PARAMETER, __VA_ARGS__))                                          \
     {                                                                                              \
         return __atomic_load_n(&bound_##name, __ATOMIC_RELAXED)(EACH(ARGUMENT, __VA_ARGS__));      \
     }                                                                                              \
