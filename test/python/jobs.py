@@ -33,7 +33,7 @@ class Jobs(unittest.TestCase):
     def test_nothing_needs_freeing_and_arrays_last_to_the_end(self) -> None:
         program = (
             "import atexit\n"
-            "atexit.register(lambda: os.write(1, b'%d' % win.array.sum()))\n"
+            "atexit.register(lambda: os.write(1, b'%d\\n' % win.array.sum()))\n"
             "world = osc.init()\n"
             "world.allocate(1)\n"
             "win = osc.init().allocate(9)\n"
@@ -41,7 +41,7 @@ class Jobs(unittest.TestCase):
             "    win.accumulate(2 - world.rank, 8, 5)\n"
             "os.wait() if os.fork() else (atexit._clear(), sys.exit(3))"
         )
-        self.assertEqual(run(OSCRUN, program), (0, "555"))
+        self.assertEqual(run(OSCRUN, program), (0, "5\n" * 3))
 
     def test_survivors_get_an_exception(self) -> None:
         program = (
