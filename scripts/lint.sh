@@ -32,6 +32,7 @@ plan() {
         ;;
     *.c | *.cc | *.cpp) jobs+=(tidy "$file") ;;
     *.h | *.hpp) ;; # checked with the files that include it
+    test/bridge/*.f90) ;; # built by an MPI's own wrapper
     *.[fF]90) jobs+=(fortran "$file") ;;
     python/*.py | python/*.pyi | */python/*.py | examples/*.py) numpy_python+=("$file") ;;
     *.py) python+=("$file") ;;
