@@ -127,7 +127,7 @@ OSC__COLD void osc__peer_open(osc__peer *peer)
     if (transport->spare_count > 0 && osc__lacks_descriptors())
         osc__release_spare_descriptors(transport);
     osc__peer_watch(peer);
-    if (transport->resources.tcp)
+    if (transport->resources.tcp && transport->resources.cards == 0)
         osc__liveness_await_host(&transport->liveness, peer->rank,
                                  transport->directory.launcher->timeout);
     if (!osc__peer_is_there(peer))

@@ -65,6 +65,14 @@ static inline osc_status osc__transport_look_round(osc__transport *transport,
     return status;
 }
 
+/* A doorbell, like UCX's own, is heard only within its network namespace. EFA's srd raises no
+ * events, though UCX lets it be armed. */
+static inline bool osc__may_miss_wakeups(const osc__resources *resources, const osc__census *census)
+{
+    return (census->splits_network && resources->shared_memory) ||
+           strstr(resources->names, "srd/") != NULL;
+}
+
 static inline void osc__transport_read_census(osc__transport *transport, osc__census *census)
 {
     const uint32_t *hosts = osc__census_hosts(census);
@@ -80,10 +88,7 @@ static inline void osc__transport_read_census(osc__transport *transport, osc__ce
     transport->job_has_ucx_rma = census->all_have_ucx_rma;
     transport->ucx_carries_data =
         transport->job_has_ucx_rma || transport->neighbours < transport->size;
-    /* A doorbell, like UCX's own, is heard only within its network namespace. Amazon's srd raises
-     * no events, though UCX lets it be armed. */
-    transport->may_miss_wakeups = (census->splits_network && transport->resources.shared_memory) ||
-                                  strstr(transport->resources.names, "srd/") != NULL;
+    transport->may_miss_wakeups = osc__may_miss_wakeups(&transport->resources, census);
 }
 
 static inline osc_status osc__transport_open_mailbox(osc__transport *transport, osc__cause *cause)
@@ -184,6 +189,8 @@ static inline osc_status osc__transport_reach_out(osc__transport *transport, osc
         osc__peer_watch(peer);
     }
     if (transport->size == 1 || osc__peer_connect(next)) {
+        transport->liveness.first_dials =
+            osc__liveness_try_first_dial(&transport->liveness, next->rank);
         osc__reserve_descriptors(transport);
         return OSC_OK;
     }

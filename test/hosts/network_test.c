@@ -45,7 +45,13 @@ TEST a_firewall_kills_nobody_and_hides_no_death(void)
     job_meet(NULL, 0, RANKS);
     osc_win *win = open_window(NULL);
     visit_all(win);
-    test_sleep(3.5);
+    job_meet(test_world(), 2, RANKS);
+    if (is_last())
+        job_stop();
+    else
+        test_sleep(3.5);
+    if (job_rank() == RANKS - 2)
+        job_resume(RANKS - 1);
     ASSERT_OK(osc_barrier(test_world()));
     job_meet(test_world(), 1, RANKS);
     if (is_last())
@@ -67,14 +73,11 @@ static int count_sockets_with_keepalive(void)
     return count;
 }
 
-/* Most links are first needed while the cable is out. */
+/* Most links, and some ranks' first heartbeat, are first needed while the cable is out. */
 TEST links_open_and_last_through_an_outage(void)
 {
     ACROSS_HOSTS("OSC_SILENCE_LIMIT=never", .ranks = MANY_RANKS);
     osc_win *win = open_window(NULL);
-    ASSERT_OK(add_under_lock(win, (job_rank() + MANY_RANKS / 2) % MANY_RANKS, OSC_LOCK_SHARED));
-    ASSERT_OK(osc_barrier(test_world()));
-    test_sleep(0.2);
     job_meet(test_world(), 0, MANY_RANKS);
     if (is_last())
         test_shell(0, "ip link set eth0 down");

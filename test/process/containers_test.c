@@ -9,11 +9,6 @@ enum { RANKS = 3, VICTIM = 1 };
     "unshare " flags " sh -c 'ip link set lo up; \"$@\"; s=$?; "                                   \
     "while [ ! -e \"$TEST_TMPDIR/over\" ]; do sleep 0.05; done; exit $s' sh"
 
-static bool has_shared_memory(void)
-{
-    return strcmp(getenv("TEST_ROUTE"), "tcp") != 0;
-}
-
 static void end_containers(void)
 {
     char path[4096];
@@ -44,10 +39,9 @@ static void outlive_a_parent(void)
 
 TEST a_death_is_seen_with_only_memory_in_common(void)
 {
-    if (!has_shared_memory())
-        return;
     IN_JOB(.ranks = RANKS, .needs = "unshare -npf --mount-proc true",
-           .wrapper = CONTAINER("-npf --mount-proc"), .prefix = "rm -f \"$SCRATCH/over\";");
+           .wrapper = CONTAINER("-npf --mount-proc"),
+           .prefix = "rm -f \"$SCRATCH/over\"; UCX_TLS=sm,self");
     outlive_a_parent();
 }
 
@@ -61,9 +55,8 @@ TEST a_death_is_seen_with_only_the_network_in_common(void)
 
 TEST a_rank_that_cannot_be_rung_only_dozes(void)
 {
-    if (!has_shared_memory())
-        return;
-    IN_JOB(.ranks = 2, .needs = "unshare -n true", .wrapper = "unshare -n");
+    IN_JOB(.ranks = 2, .prefix = "UCX_TLS=sm,self", .needs = "unshare -n true",
+           .wrapper = "unshare -n");
     osc__job *job = test_world()->job;
     pthread_mutex_lock(&job->lock);
     for (int i = 0; i < 10; i++) {
@@ -73,9 +66,20 @@ TEST a_rank_that_cannot_be_rung_only_dozes(void)
     pthread_mutex_unlock(&job->lock);
 }
 
+TEST so_does_one_whose_card_raises_no_events(void)
+{
+    osc__resources resources = {.names = "self/memory,srd/rdmap0s6:1"};
+    const osc__census census = {.is_taken = true};
+
+    ASSERT(osc__may_miss_wakeups(&resources, &census));
+    resources = (osc__resources){.names = "self/memory,rc_mlx5/mlx5_0:1"};
+    ASSERT(!osc__may_miss_wakeups(&resources, &census));
+}
+
 SUITE(containers)
 {
     RUN_TEST(a_death_is_seen_with_only_memory_in_common);
     RUN_TEST(a_death_is_seen_with_only_the_network_in_common);
     RUN_TEST(a_rank_that_cannot_be_rung_only_dozes);
+    RUN_TEST(so_does_one_whose_card_raises_no_events);
 }

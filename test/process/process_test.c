@@ -118,7 +118,8 @@ TEST finalize_frees_windows_that_ranks_made_in_different_orders(void)
     test_finalize(OSC_OK);
 }
 
-TEST a_forked_child_may_exit(void)
+/* As it would by an exit handler of its parent's. */
+TEST a_forked_child_may_finalize_and_exit(void)
 {
     int status;
 
@@ -126,7 +127,7 @@ TEST a_forked_child_may_exit(void)
     osc_win *win = open_window(NULL);
     const pid_t child = fork();
     if (child == 0)
-        exit(5);
+        exit(osc_finalize(test_world()) == OSC_OK ? 5 : 1);
     ASSERT_EQ(child, waitpid(child, &status, 0));
     ASSERT(WIFEXITED(status) && WEXITSTATUS(status) == 5);
     ASSERT_OK(add_under_lock(win, 1 - job_rank(), OSC_LOCK_EXCLUSIVE));
@@ -186,7 +187,7 @@ SUITE(process)
     RUN_TEST(an_exit_handler_may_still_finalize);
     RUN_TEST(finalize_frees_the_window_of_a_thread_that_has_ended);
     RUN_TEST(finalize_frees_windows_that_ranks_made_in_different_orders);
-    RUN_TEST(a_forked_child_may_exit);
+    RUN_TEST(a_forked_child_may_finalize_and_exit);
     RUN_TEST(a_program_that_a_rank_runs_is_alone_or_its_own_job);
     RUN_TEST(a_rank_may_be_stopped_in_finalize);
 }

@@ -1,6 +1,6 @@
 /* transports/liveness/liveness.h: which peers have died. A stopped or slow rank is never dead; one
  * that has closed its own liveness may be. The caller serialises all calls, and only
- * osc__liveness_await_host blocks. */
+ * those that say so wait. */
 #ifndef OSC_TRANSPORTS_LIVENESS_LIVENESS_H
 #define OSC_TRANSPORTS_LIVENESS_LIVENESS_H
 
@@ -258,7 +258,20 @@ OSC__COLD bool osc__liveness_is_alive(osc__liveness *liveness, int rank)
                : !osc__watch_is_remote(liveness, watch) && watch->state != OSC__WATCH_TO_RETRY;
 }
 
-/* Waits out an outage on the way to a host that has answered before, since UCX gives up for good on
+/* Gives the heartbeat to a watched rank, if it has one, a second to be answered. */
+static inline osc__first_dials osc__liveness_try_first_dial(osc__liveness *liveness, int rank)
+{
+    osc__watch *watch = &liveness->watches[rank];
+    struct pollfd dial = {watch->fd, POLLOUT, 0};
+
+    if (watch->doubt == OSC__DOUBT_NONE && !watch->was_answered)
+        return OSC__NONE_DIALLED;
+    if (watch->state == OSC__WATCH_BY_HEARTBEAT && poll(&dial, 1, 1000) > 0)
+        (void)osc__watch_is_answered(watch);
+    return watch->was_answered ? OSC__ALL_ANSWERED : OSC__SOME_BARRED;
+}
+
+/* Waits out an outage on the way to a host that should answer, since UCX gives up for good on
  * a link that it cannot open within seconds. It waits at most `seconds`, unless that is 0. */
 OSC__COLD void osc__liveness_await_host(osc__liveness *liveness, int rank, double seconds)
 {
@@ -271,7 +284,10 @@ OSC__COLD void osc__liveness_await_host(osc__liveness *liveness, int rank, doubl
         !osc__heartbeat_choose(&liveness->mine, &watch->peer, &ip, &reach) ||
         reach == OSC__REACH_NONE || reach == OSC__REACH_LOCAL)
         return;
-    while (!osc__watch_is_over(watch) && osc__host_record_of(liveness, rank).is_on_the_line &&
+    const osc__host_record host = osc__host_record_of(liveness, rank);
+    const bool should_answer = host.has_answered || (reach == OSC__REACH_NEIGHBOUR &&
+                                                     liveness->first_dials == OSC__ALL_ANSWERED);
+    while (should_answer && !host.is_barred && !osc__watch_is_over(watch) &&
            (seconds <= 0 || osc__now() - began < seconds) && osc__heartbeat_meets_silence(&ip))
         osc__liveness_collect(liveness);
 }

@@ -36,6 +36,14 @@ typedef enum osc__doubt {
     OSC__DOUBT_LIFTED
 } osc__doubt;
 
+/* What became of the heartbeats that ranks dialled while the job was starting, so when no host was
+ * out. The job goes by the largest. */
+typedef enum osc__first_dials {
+    OSC__NONE_DIALLED,
+    OSC__ALL_ANSWERED,
+    OSC__SOME_BARRED
+} osc__first_dials;
+
 typedef struct osc__watch {
     osc__watch_state state;
     int fd;                  /* while by pidfd or by heartbeat */
@@ -61,6 +69,7 @@ typedef struct osc__liveness {
     int timer; /* ticks while any watch needs looking after */
     bool timer_set;
     double silence;
+    uint32_t first_dials;
     osc__presence mine;
     osc__listener listener;
     void *token;
@@ -191,9 +200,8 @@ static inline bool osc__watch_is_answered(osc__watch *watch)
 
 typedef struct osc__host_record {
     bool has_heartbeat;
-    bool is_on_the_line; /* one that has been answered */
-    bool has_answered;   /* any, ever */
-    bool is_barred;      /* messages have got through where a heartbeat has not */
+    bool has_answered; /* one, ever */
+    bool is_barred;    /* messages have got through where a heartbeat has not */
 } osc__host_record;
 
 static inline void osc__host_record_add(osc__host_record *record, osc__watch *watch)
@@ -201,14 +209,13 @@ static inline void osc__host_record_add(osc__host_record *record, osc__watch *wa
     const bool has_heartbeat = watch->state == OSC__WATCH_BY_HEARTBEAT;
 
     record->has_heartbeat |= has_heartbeat;
-    record->is_on_the_line |= has_heartbeat && osc__watch_is_answered(watch);
-    record->has_answered |= watch->was_answered;
+    record->has_answered |= has_heartbeat ? osc__watch_is_answered(watch) : watch->was_answered;
     record->is_barred |= watch->doubt == OSC__DOUBT_LIFTED;
 }
 
 OSC__COLD osc__host_record osc__host_record_of(osc__liveness *liveness, int rank)
 {
-    osc__host_record record = {false, false, false, false};
+    osc__host_record record = {false, false, false};
     osc__watch *watch = &liveness->watches[rank];
 
     osc__host_record_add(&record, watch);
@@ -230,7 +237,8 @@ static inline bool osc__watch_condemns(osc__liveness *liveness, int rank, int er
         return host.has_answered;
     return osc__error_means_silence(error) && liveness->silence > 0 &&
            watch->reach != OSC__REACH_LOCAL &&
-           (watch->reach == OSC__REACH_NEIGHBOUR || host.has_answered) &&
+           (host.has_answered ||
+            (watch->reach == OSC__REACH_NEIGHBOUR && liveness->first_dials != OSC__SOME_BARRED)) &&
            osc__now() - watch->dialled_at >= liveness->silence;
 }
 

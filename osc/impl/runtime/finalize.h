@@ -3,7 +3,7 @@
 #ifndef OSC_IMPL_RUNTIME_FINALIZE_H
 #define OSC_IMPL_RUNTIME_FINALIZE_H
 
-#include "osc/impl/runtime/storage.h"
+#include "osc/impl/runtime/process_exit.h"
 #include "osc/impl/sync/active.h"
 #include "osc/impl/sync/passive.h"
 #include "osc/impl/window/closing.h"
@@ -102,7 +102,8 @@ static inline osc_status osc__take_leave(osc__call *call)
     const osc_status met = osc__win_barrier(call, job->windows.own, OSC__FENCE_FLAGS, 1);
     if (met == OSC_ERR_TIMEOUT)
         return met;
-    if (met != OSC_OK) {
+    /* Mostly a rank has just exited. In a large job, telling all would open a link to each. */
+    if (met != OSC_OK && job->transport.size <= OSC__MOST_EAGER_RANKS) {
         call->patience = OSC__PARTING_PATIENCE;
         call->began = 0;
         osc__send_close_notices(job->windows.own);
@@ -127,6 +128,8 @@ static inline osc_status osc__wind_down(osc__call *call)
 /* It leaves the call itself, while there is a job to report to. */
 OSC__COLD osc_status osc__finalize(osc__call *call, osc_team *world)
 {
+    if (osc__is_forked_child(call->job)) /* running its parent's exit handlers or destructors */
+        return OSC_OK;
     if (world != call->job->teams->world)
         return OSC__REFUSE(call, OSC_ERR_ARG, "this team is not the world: call osc_team_free");
     const osc_status status = osc__leave(call, osc__wind_down(call));

@@ -24,7 +24,8 @@ static inline osc_status osc__job_join(osc__job *job, osc__cause *cause)
     pthread_mutex_lock(&job->lock);
     if (status == OSC_OK && job->settings.options.progress_thread != OSC_NEVER)
         status = osc__thread_start(job, cause);
-    status = osc__agree(&job->launcher, status, cause);
+    status =
+        osc__agree_on_largest(&job->launcher, status, &job->transport.liveness.first_dials, cause);
     pthread_mutex_unlock(&job->lock);
     return status;
 }

@@ -4,6 +4,11 @@
 
 #include "osc/impl/runtime/storage.h"
 
+static inline bool osc__is_forked_child(const osc__job *job)
+{
+    return getpid() != job->transport.liveness.mine.pid;
+}
+
 /* The progress thread must be out of UCX before UCX's destructors run. The job stays usable, as a
  * later handler may yet finalize it. Some launchers take an exit that they were not told of for a
  * failure, which is right only if the status says so. */
@@ -11,7 +16,7 @@ OSC__COLD void osc__on_exit(void *context, int status)
 {
     osc__job *job = (osc__job *)context;
 
-    if (getpid() != job->transport.liveness.mine.pid) /* a forked child, which has no thread */
+    if (osc__is_forked_child(job)) /* which has no thread */
         return;
     osc__thread_stop(job);
     if (status == 0 && !osc__launcher_is_lazy(&job->launcher))
