@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 enum { ROWS = 96, COLUMNS = 160, DEFAULT_STEPS = 300, MAX_STEPS = 1000000 };
+enum { PLATE_CELLS = 2 * (ROWS + 2) * (COLUMNS + 2) };
 enum { NORTH, SOUTH, WEST, EAST, SIDES };
 
 /* A rectangle of the plate. It is stored row by row inside a halo one cell wide, and twice: a step
@@ -121,14 +122,22 @@ static void add_border(solver *s, int side, int neighbour)
     }
 }
 
+static int rows_of_squarest_grid(int size)
+{
+    int most = 1;
+
+    for (int rows = 1; rows * rows <= size && rows <= ROWS; rows++)
+        if (size % rows == 0)
+            most = rows;
+    return most;
+}
+
 static void open_solver(solver *s, osc_team *world)
 {
     const int me = osc_rank(world), size = osc_size(world);
 
     *s = (solver){.world = world};
-    for (int rows = 1; rows * rows <= size; rows++) /* the squarest grid */
-        if (size % rows == 0)
-            s->grid_rows = rows;
+    s->grid_rows = rows_of_squarest_grid(size);
     s->grid_columns = size / s->grid_rows;
     s->mine = tile_of(s, me);
     OSC_CHECK(osc_win_allocate(world, bytes_of(s->mine), sizeof(double), NULL, &s->cells, &s->win));
@@ -190,21 +199,17 @@ static void solve_with_notifications(solver *s, int steps)
 
 /* ---- Checking and showing the result ---- */
 
-/* Rank 0 reads one plane of every tile into its place in `plate`. */
+/* Each rank lays one plane of its tile on an empty plate, and rank 0 gets the sum. Reading the
+ * tiles one by one would cost rank 0 a link to every rank. */
 static void gather(const solver *s, int plane, double *plate)
 {
-    OSC_CHECK(osc_fence(s->win, 0));
-    for (int rank = 0; osc_rank(s->world) == 0 && rank < osc_size(s->world); rank++) {
-        const tile t = tile_of(s, rank);
-        const osc_type there = patch(t, t.rows, t.columns);
-        const osc_type here = patch(whole_plate, t.rows, t.columns);
-        double *corner = &plate[at(whole_plate, plane, t.top, t.left)];
-        OSC_CHECK(osc_get_typed(s->win, osc_remote(rank, at(t, plane, 0, 0), 1, there),
-                                osc_local(corner, 1, here), NULL));
-        osc_type_free(there);
-        osc_type_free(here);
-    }
-    OSC_CHECK(osc_fence(s->win, OSC_MODE_NOSUCCEED));
+    static double own[PLATE_CELLS];
+    const tile t = s->mine;
+
+    for (int row = 0; row < t.rows; row++)
+        memcpy(&own[at(whole_plate, plane, t.top + row, t.left)], &s->cells[at(t, plane, row, 0)],
+               (size_t)t.columns * sizeof(double));
+    OSC_CHECK(osc_reduce(s->world, 0, own, plate, PLATE_CELLS, OSC_DOUBLE, OSC_SUM));
 }
 
 static int count_differences(const double *plate, const double *reference, int plane)
@@ -256,7 +261,6 @@ static double now(void)
     return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
 }
 
-enum { PLATE_CELLS = 2 * (ROWS + 2) * (COLUMNS + 2) };
 static double reference[PLATE_CELLS], gathered[PLATE_CELLS];
 
 static void solve_serially(int steps)
@@ -301,10 +305,11 @@ int main(int argc, char **argv)
 
     OSC_CHECK(osc_init(NULL, &world));
     if (argc > 2 || (rest && *rest) || steps < 1 || steps > MAX_STEPS ||
-        osc_size(world) > COLUMNS) {
+        osc_size(world) / rows_of_squarest_grid(osc_size(world)) > COLUMNS) {
         if (osc_rank(world) == 0)
-            fprintf(stderr, "usage: heat [STEPS], with 1 to %d steps on at most %d ranks\n",
-                    MAX_STEPS, COLUMNS);
+            fprintf(stderr,
+                    "usage: heat [STEPS], with 1 to %d steps on a grid of at most %d by %d ranks\n",
+                    MAX_STEPS, ROWS, COLUMNS);
         OSC_CHECK(osc_finalize(world));
         return 2;
     }
