@@ -168,13 +168,22 @@ OSC__ONE_COPY void osc__schedule_combine(const osc__schedule *schedule, uintptr_
     }
 }
 
+/* Fragments often lie in another core's cache, from where vectors are quicker than `rep movsb`. */
+static inline void osc__fragment_copy(uintptr_t to, uintptr_t from, size_t bytes)
+{
+    if (bytes > OSC__VECTOR_COPY)
+        osc__copy_by_vectors((char *)to, (const char *)from, bytes);
+    else if (bytes > 0)
+        osc__move(to, from, bytes);
+}
+
 static inline void osc__schedule_write(const osc__schedule *schedule, uintptr_t to, uintptr_t left,
                                        uintptr_t right, size_t bytes)
 {
     if (right != 0)
         osc__schedule_combine(schedule, to, left, right, bytes);
-    else if (to != left && bytes > 0)
-        osc__move(to, left, bytes);
+    else if (to != left)
+        osc__fragment_copy(to, left, bytes);
 }
 
 /* Does the step's work on its next `bytes`. A receive has those of its peer at `data`. */

@@ -44,8 +44,8 @@ static inline void osc__step_send(const osc__schedule *schedule, osc__schedule_s
     if (message == NULL)
         return;
     memcpy(message, &header, sizeof header);
-    if (!lends && bytes > 0)
-        osc__move((uintptr_t)message + sizeof header, data, bytes);
+    if (!lends)
+        osc__fragment_copy((uintptr_t)message + sizeof header, data, bytes);
     if (osc__peer_has_ring(peer))
         osc__send_commit(peer, sizeof header + bytes);
     else
