@@ -242,6 +242,25 @@ static void check_types_with_gaps(const trial *t)
         check_strided_sums(t, kind);
 }
 
+/* These have 12 bytes, which divide no fragment, slice or round. */
+static void check_pairs(const trial *t)
+{
+    struct pair {
+        double value;
+        int rank;
+    } * pairs;
+
+    if (!t->is_in_place)
+        return;
+    pairs = zeroed(t->count * sizeof *pairs);
+    for (size_t i = 0; i < t->count; i++)
+        pairs[i] = (struct pair){(double)(i + (i + (size_t)t->me) % (size_t)t->size), t->me};
+    ASSERT_OK(osc_allreduce(t->team, pairs, pairs, t->count, OSC_DOUBLE_INT, OSC_MINLOC));
+    for (size_t i = 0; i < t->count; i++)
+        ASSERT(pairs[i].value == (double)i && (i + (size_t)pairs[i].rank) % (size_t)t->size == 0);
+    free(pairs);
+}
+
 /* Rounding, the sign of a zero and the payload of a NaN all show the order of operands. */
 static double telling_value(int rank, size_t index)
 {
@@ -369,6 +388,7 @@ ON_EVERY_TEAM(an_allreduce_sums_all_ranks, check_allreduce)
 ON_EVERY_TEAM(a_reduce_writes_only_at_the_root, check_reduce)
 ON_EVERY_TEAM(scans_sum_the_lower_ranks, check_scans)
 ON_EVERY_TEAM(reductions_leave_a_types_gaps_alone, check_types_with_gaps)
+ON_EVERY_TEAM(an_allreduce_never_splits_an_element, check_pairs)
 ON_EVERY_TEAM(an_allreduce_gives_all_the_same_bits, check_same_bits)
 ON_EVERY_TEAM(allgathers_pack_blocks_by_rank, check_allgathers)
 ON_EVERY_TEAM(alltoalls_transpose_blocks, check_alltoalls)
@@ -383,6 +403,7 @@ SUITE(model)
     RUN_TEST(a_reduce_writes_only_at_the_root);
     RUN_TEST(scans_sum_the_lower_ranks);
     RUN_TEST(reductions_leave_a_types_gaps_alone);
+    RUN_TEST(an_allreduce_never_splits_an_element);
     RUN_TEST(an_allreduce_gives_all_the_same_bits);
     RUN_TEST(allgathers_pack_blocks_by_rank);
     RUN_TEST(alltoalls_transpose_blocks);
