@@ -43,7 +43,9 @@ static size_t races_in(const program *plan)
 
 static uint64_t seeds(uint64_t usual)
 {
-    return getenv("MODEL_SEEDS") != NULL ? strtoull(getenv("MODEL_SEEDS"), NULL, 10) : usual;
+    const char *text = getenv("MODEL_SEEDS");
+
+    return text != NULL ? strtoull(text, NULL, 10) : usual;
 }
 
 TEST legal_programs_raise_nothing(void)

@@ -139,6 +139,18 @@ TEST the_trace_has_a_track_per_rank_on_one_clock(void)
     PASS();
 }
 
+/* As on different hosts, each rank's clock is 1,000 s ahead of the last one's. */
+TEST clocks_that_differ_are_brought_together(void)
+{
+    if (*test_shell(0, "unshare -T --monotonic 1 echo yes 2>/dev/null || true") == '\0')
+        SKIP("needs a time namespace");
+    ASSERT_STR_EQ(
+        "", test_shell(0, "OSC_CHECK_RACES=1 OSC_TRACE=\"$SCRATCH/A trace\" \"$OSCRUN\" -n 3 sh -c "
+                          "'exec unshare -T --monotonic ${PMI_RANK}000 \"$PLAYER\" legal'"));
+    ASSERT_STR_EQ("True\n", query_trace("max(e[\"ts\"] for e in named(\"osc_win_free\")) < 9e8"));
+    PASS();
+}
+
 TEST a_trace_that_cannot_be_written_is_named(void)
 {
     ASSERT_CONTAINS("OSC_TRACE: cannot write \"/no/such\": No such file",
@@ -164,6 +176,7 @@ SUITE(tools)
     RUN_TEST(tools_that_are_off_say_nothing);
     RUN_TEST(the_profile_counts_calls_and_names_the_late_rank);
     RUN_TEST(the_trace_has_a_track_per_rank_on_one_clock);
+    RUN_TEST(clocks_that_differ_are_brought_together);
     RUN_TEST(a_trace_that_cannot_be_written_is_named);
     RUN_TEST(long_runs_are_cut_and_say_so);
 }

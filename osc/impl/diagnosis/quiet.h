@@ -36,16 +36,17 @@ OSC__ONE_COPY void *osc__exchange(osc_team *team, const void *from, const size_t
                                   size_t *received)
 {
     size_t *coming = (size_t *)calloc((size_t)team->group.size, sizeof *coming);
+    const bool can_count = coming != NULL && bytes != NULL;
     void *to = NULL;
 
     *received = 0;
-    if (osc__all_agree(team, coming != NULL && bytes != NULL) &&
+    if (osc__all_agree(team, can_count) && can_count &&
         osc__quiet_alltoall(team, bytes, coming, sizeof *coming)) {
         for (int rank = 0; rank < team->group.size; rank++)
             *received += coming[rank];
         to = malloc(*received + 1);
-        if (!osc__all_agree(team, to != NULL) ||
-            !osc__quiet_alltoallv(team, from, bytes, to, coming)) {
+        if (!osc__all_agree(team, to != NULL) || to == NULL ||
+            !osc__quiet_alltoallv(team, from != NULL ? from : "", bytes, to, coming)) {
             free(to);
             to = NULL;
         }
