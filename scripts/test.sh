@@ -10,7 +10,7 @@ need_build_tools
 if [[ ${1:-} == --verbs ]]; then
     bazel build //tools:oscrun //examples:heat //test/api:{outstanding,transfers}_bin \
         //test/concurrency:contention_bin //test/failure:deaths_bin //test/model:model_bin \
-        //test/verbs:{card,death}_bin
+        //test/limits:pinning_bin //test/verbs:{card,death}_bin
     # "lo" would hide the device, and the guest has no other network.
     exec env -u UCX_NET_DEVICES SOFT_ROCE_SECONDS=3600 \
         scripts/soft-roce test/verbs/run.sh "$(bazel info bazel-bin)" "${@:2}"

@@ -51,6 +51,7 @@ if [[ $extent != --quick ]]; then
     on_hosts 3 1 transfers "$bin/test/api/transfers_bin"
     on_hosts 3 1 atomics "$bin/test/concurrency/contention_bin"
     MODEL_SECONDS=30 on_hosts 3 1 model "$bin/test/model/model_bin"
+    check pinning env RANKS_A_HOST=1 OSCRUN=test/verbs/oscrun.sh "$bin/test/limits/pinning_bin"
     failures 1 failure/deaths
     failures 2 failure/deaths
 fi

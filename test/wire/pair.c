@@ -2,6 +2,8 @@
 #define _GNU_SOURCE
 #include "test/wire/pair.h"
 
+#include "osc/impl/diagnosis/marks.h"
+
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
