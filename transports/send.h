@@ -119,7 +119,7 @@ OSC__ONE_COPY void osc__send_commit_lending(osc__peer *peer, const void *body, s
     osc__send_desc_launched(desc, osc__send_eagerly(peer, data, count, &params));
 }
 
-static inline void osc__send_commit(osc__peer *peer, size_t bytes)
+OSC__ONE_COPY void osc__send_commit(osc__peer *peer, size_t bytes)
 {
     osc__transport *transport = peer->transport;
 

@@ -49,8 +49,8 @@ static inline void osc__hold_among_threads(osc__call *call)
         osc__hold(call);
 }
 
-OSC__INLINE osc__call *osc__enter(osc__call *call, osc__job *job, const char *name,
-                                  bool is_serialised)
+OSC__ONE_COPY osc__call *osc__enter(osc__call *call, osc__job *job, const char *name,
+                                    bool is_serialised)
 {
     const double timeout = job->settings.options.timeout;
 
@@ -119,7 +119,7 @@ OSC__COLD void osc__report_call(osc__call *call, osc_status status)
     osc__report(&job->settings.options, job->transport.rank, subject, status, &call->cause);
 }
 
-OSC__INLINE osc_status osc__leave(osc__call *call, osc_status status)
+OSC__ONE_COPY osc_status osc__leave(osc__call *call, osc_status status)
 {
     if (OSC__UNLIKELY(status != OSC_OK) && !call->is_quiet)
         osc__report_call(call, status);

@@ -61,7 +61,7 @@ static inline bool osc__job_retry(osc__job *job)
 }
 
 /* True if anything happened. */
-static inline bool osc__job_poll(osc__job *job)
+OSC__ONE_COPY bool osc__job_poll(osc__job *job)
 {
     bool worked = osc__transport_poll(&job->transport);
 

@@ -46,7 +46,7 @@ static inline void osc__run_on_idle(osc__call *call)
 
 /* Yielding to a process that never yields back costs a whole time slice, where a sleeper is woken
  * at once. So the time that a yield takes decides how the next waits go. */
-static inline void osc__yield(osc__call *call)
+OSC__ONE_COPY void osc__yield(osc__call *call)
 {
     osc__job *job = call->job;
 
@@ -149,7 +149,7 @@ static inline void osc__breathe(osc__call *call)
 }
 
 /* One turn of a wait. False when the call has waited too long. */
-static inline bool osc__pause_for(osc__call *call, osc__awaited awaited)
+OSC__ONE_COPY bool osc__pause_for(osc__call *call, osc__awaited awaited)
 {
     osc__job *job = call->job;
 
@@ -222,7 +222,7 @@ static inline osc_status osc__await_count(osc__call *call, osc_win *win, const u
 }
 
 /* Waits until all that was sent to the peer has left this process, or the peer is lost. */
-static inline osc_status osc__drain(osc__call *call, const osc__peer *peer, int rank)
+OSC__ONE_COPY osc_status osc__drain(osc__call *call, const osc__peer *peer, int rank)
 {
     while (!osc__peer_is_drained(peer) && !peer->dead)
         if (!osc__pause(call))
@@ -265,7 +265,7 @@ OSC__ONE_COPY void osc__poll_in_passing(osc__call *call, const osc_win *win)
 }
 
 /* Call after a store to a control block that member `rank` may be waiting for. */
-static inline void osc__wake_member(osc__call *call, osc_win *win, int rank)
+OSC__ONE_COPY void osc__wake_member(osc__call *call, osc_win *win, int rank)
 {
     if (rank != win->group.rank) {
         osc__peer *peer = osc__win_peer(win, rank);

@@ -13,7 +13,7 @@
 #include "osc/impl/team/teams.h"
 
 /* Returns once this rank has nothing to send or handle. A call that gets on does not time out. */
-static inline osc_status osc__queue_work_off(osc__call *call, osc__queue_state *queue)
+OSC__ONE_COPY osc_status osc__queue_work_off(osc__call *call, osc__queue_state *queue)
 {
     OSC__TRY(osc__queue_send_gathered(call, queue, false));
     while (!osc__list_alone(osc__queue_inbox(queue))) {

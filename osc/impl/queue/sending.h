@@ -217,7 +217,7 @@ static inline osc_status osc__check_message(osc__call *call, osc__queue_state *q
 }
 
 /* Takes in what has reached this process. */
-static inline void osc__queue_receive(osc__call *call)
+OSC__ONE_COPY void osc__queue_receive(osc__call *call)
 {
     call->has_polled = true;
     for (int polls = 0; polls < OSC__CATCH_UP_POLLS && osc__job_poll(call->job); polls++)

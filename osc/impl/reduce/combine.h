@@ -183,7 +183,7 @@ static inline void osc__combine_row_atomically(const osc__combiner *combiner, os
 }
 
 /* Combines `count` rows of whole elements. */
-static inline void osc__combine_rows(osc__combiner *combiner, osc__operands rows, size_t width,
+OSC__ONE_COPY void osc__combine_rows(osc__combiner *combiner, osc__operands rows, size_t width,
                                      size_t count)
 {
     for (size_t done; count != 0; count -= done, osc__operands_move(&rows, done, 0)) {

@@ -197,7 +197,7 @@ static inline osc_status osc__plan_remote(osc__call *call, osc_win *win,
 
 /* Rank and epoch have been checked. An operation that moves nothing gets plan->bytes == 0, and only
  * its rank and counter besides. */
-static inline osc_status osc__plan_operation(osc__call *call, osc_win *win,
+OSC__ONE_COPY osc_status osc__plan_operation(osc__call *call, osc_win *win,
                                              const osc__operation *operation, osc__plan *plan)
 {
     const int notify = operation->remote.notify;

@@ -42,7 +42,7 @@ static inline osc_status osc__start(osc__call *call, osc_win *win, const int *ra
     return OSC_OK;
 }
 
-static inline osc_status osc__announce_completion(osc__call *call, osc_win *win, int rank)
+OSC__ONE_COPY osc_status osc__announce_completion(osc__call *call, osc_win *win, int rank)
 {
     osc__target *target = osc__target_of(win, rank);
 

@@ -15,7 +15,7 @@ enum { OSC__SMALL_WINDOW = 8 };
 
 /* Sets a sequence flag at `rank`, after the records that have been gathered for it. Can be
  * repeated. */
-static inline osc_status osc__set_flag(osc__call *call, osc_win *win, int rank, size_t flag,
+OSC__ONE_COPY osc_status osc__set_flag(osc__call *call, osc_win *win, int rank, size_t flag,
                                        uint64_t value)
 {
     osc__control *control = osc__target_of(win, rank)->control;
@@ -69,7 +69,7 @@ OSC__ONE_COPY osc_status osc__await_flag(osc__call *call, osc_win *win, const ui
 }
 
 /* This rank may compute, or die, next: its signal must not be left in a queue. */
-static inline osc_status osc__drain_signal(osc__call *call, osc_win *win, int rank)
+OSC__ONE_COPY osc_status osc__drain_signal(osc__call *call, osc_win *win, int rank)
 {
     if (osc__target_of(win, rank)->control != NULL)
         return OSC_OK;

@@ -117,7 +117,7 @@ static inline osc_status osc__admit(osc__call *call, osc_win *win, int rank)
     return OSC_OK;
 }
 
-static inline void osc__dismiss(osc__call *call, osc_win *win, int rank)
+OSC__ONE_COPY void osc__dismiss(osc__call *call, osc_win *win, int rank)
 {
     osc__target *target = osc__target_of(win, rank);
 

@@ -117,7 +117,7 @@ static inline osc_status osc__await_lock(osc__call *call, osc_win *win, int rank
     }
 }
 
-static inline void osc__release_mapped_lock(osc__call *call, osc_win *win, int rank)
+OSC__ONE_COPY void osc__release_mapped_lock(osc__call *call, osc_win *win, int rank)
 {
     osc__control *control = osc__lock_of(win, rank);
     const uint64_t *claims = osc__control_claims(control);
@@ -140,7 +140,7 @@ static inline void osc__release_mapped_lock(osc__call *call, osc_win *win, int r
  * the unlock then clears the claim, if one was entered, and lowers the count. A later request lies
  * behind that unlock, and is judged afresh. The target may have refused the lock before it saw the
  * flag: `has_withdrawn` has that refusal ignored. */
-static inline void osc__withdraw_lock(osc__call *call, osc_win *win, int rank)
+OSC__ONE_COPY void osc__withdraw_lock(osc__call *call, osc_win *win, int rank)
 {
     osc__target *target = osc__target_of(win, rank);
     const osc__record record = osc__make_record(OSC__UNLOCK, 0, 0, 0, 0);

@@ -22,7 +22,7 @@ static inline osc_status osc__check_counter(osc__call *call, const osc_win *win,
 }
 
 /* `rank` has been admitted. */
-static inline osc_status osc__raise_counter(osc__call *call, osc_win *win, int rank, int counter)
+OSC__ONE_COPY osc_status osc__raise_counter(osc__call *call, osc_win *win, int rank, int counter)
 {
     osc__control *control = osc__target_of(win, rank)->control;
     osc__channel *channel;

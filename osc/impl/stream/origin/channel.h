@@ -97,7 +97,7 @@ static inline void osc__channel_free_batch(osc__channel *channel, osc__batch *ba
 
 /* Only for the program's thread, or while a transfer is outgoing: otherwise the program may be
  * appending. What has not been shipped is lost. */
-static inline void osc__channel_close_batch(osc__channel *channel)
+OSC__ONE_COPY void osc__channel_close_batch(osc__channel *channel)
 {
     osc__batch *batch = channel->open;
 

@@ -12,7 +12,7 @@
 enum { OSC__MOST_TRANSFERS = 1024 };
 
 /* Takes the job's lock. */
-static inline osc_status osc__channel_to(osc__call *call, osc_win *win, int rank,
+OSC__ONE_COPY osc_status osc__channel_to(osc__call *call, osc_win *win, int rank,
                                          osc__channel **channel)
 {
     osc__hold(call);
@@ -27,7 +27,7 @@ static inline osc_status osc__channel_to(osc__call *call, osc_win *win, int rank
 }
 
 /* A target also sits on fragments while it has not granted their lock, or posted. */
-static inline osc_status osc__pause_on_channel(osc__call *call, const osc__channel *channel)
+OSC__ONE_COPY osc_status osc__pause_on_channel(osc__call *call, const osc__channel *channel)
 {
     const char *deed = !osc__list_alone(&channel->deferred_link) ? "grant its lock"
                        : channel->win->access == OSC__STARTED

@@ -60,7 +60,7 @@ static inline size_t osc__stream_longest_reply(const osc__target_stream *stream)
            sizeof(osc__reply);
 }
 
-static inline void osc__reply_answer(osc__apply_context *context)
+OSC__ONE_COPY void osc__reply_answer(osc__apply_context *context)
 {
     const osc__target_stream *stream = context->stream;
     const osc__reply reply = osc__stream_reply(stream);
