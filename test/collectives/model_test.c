@@ -87,7 +87,7 @@ static void on_every_team(void (*check)(const trial *))
     }
     for (int is_shuffled = 0; is_shuffled < 2; is_shuffled++)
         for (int size = (ranks() + 1) / 2; size <= ranks(); size++) {
-            uint64_t seed = (uint64_t)(size * MOST_RANKS + me());
+            uint64_t seed = (uint64_t)size * MOST_RANKS + (uint64_t)me();
             const int key = is_shuffled ? (int)(test_random(&seed) % 1000) : 0;
             osc_team *team;
 
@@ -229,7 +229,7 @@ static void check_strided_sums(const trial *t, reduction kind)
         ASSERT_EQ(expected, result[i]);
     }
     osc_type_free(type);
-    if (!t->is_in_place)
+    if (result != mine)
         free_words(result, count);
     free_words(mine, count);
 }
@@ -302,7 +302,7 @@ static size_t block_count(const trial *t, bool is_even, int from, int to)
 
 static void check_allgather(const trial *t, bool is_even)
 {
-    size_t bytes[MOST_RANKS], total = 0, own = 0;
+    size_t bytes[MOST_RANKS] = {0}, total = 0, own = 0;
 
     for (int rank = 0; rank < t->size; total += bytes[rank++] / WORD) {
         bytes[rank] = block_count(t, is_even, rank, 0) * WORD;
@@ -329,7 +329,7 @@ static void check_allgathers(const trial *t)
 
 static void check_alltoall(const trial *t, bool is_even)
 {
-    size_t from_bytes[MOST_RANKS], to_bytes[MOST_RANKS], out = 0, in = 0;
+    size_t from_bytes[MOST_RANKS] = {0}, to_bytes[MOST_RANKS] = {0}, out = 0, in = 0;
 
     for (int rank = 0; rank < t->size; rank++) {
         out += (from_bytes[rank] = block_count(t, is_even, t->me, rank) * WORD) / WORD;
@@ -343,7 +343,7 @@ static void check_alltoall(const trial *t, bool is_even)
     block = to;
     for (int rank = 0; rank < t->size; block += to_bytes[rank++] / WORD)
         assert_words(block, to_bytes[rank] / WORD, rank * MOST_RANKS + t->me);
-    if (!t->is_in_place)
+    if (to != from)
         free_words(to, in);
     free_words(from, out);
 }
