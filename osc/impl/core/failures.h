@@ -25,7 +25,7 @@ OSC__COLD int osc__dead_member(const osc__job *job, const osc__group *group, dou
 }
 
 /* Fails if there is one. */
-static inline osc_status osc__check_members(osc__call *call, const osc__group *group,
+OSC__ONE_COPY osc_status osc__check_members(osc__call *call, const osc__group *group,
                                             double seconds)
 {
     const int dead =

@@ -5,7 +5,6 @@
 #define OSC_IMPL_DIAGNOSIS_TOOLS_H
 
 #include "osc/impl/core/job.h"
-#include "osc/impl/diagnosis/marks.h"
 
 #ifdef OSC_MEMCHECK
 #include "osc/impl/diagnosis/memcheck.h"

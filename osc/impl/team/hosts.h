@@ -87,7 +87,7 @@ static inline int osc__wrap(int sum, int count)
     return sum < 0 ? sum + count : sum >= count ? sum - count : sum;
 }
 
-static inline int osc__circle_rank(const osc__circle *circle, int place)
+OSC__ONE_COPY int osc__circle_rank(const osc__circle *circle, int place)
 {
     const int index = osc__wrap(place + circle->shift, circle->count);
 
