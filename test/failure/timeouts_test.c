@@ -281,6 +281,31 @@ TEST a_target_parks_a_record_on_a_stopped_ranks_stripe(void)
     ASSERT_OK(osc_win_free(win));
 }
 
+/* Between hosts one exchange makes a window, and rank 0 has done its part when it gives up. */
+TEST a_window_that_timed_out_serves_a_member_that_came_late(void)
+{
+    const int64_t stamp = 42;
+    int64_t *cells, back = 0;
+    osc_win *win;
+
+    IN_JOB(.ranks = 2, .needs = "unshare --ipc true", .prefix = "UCX_TLS=tcp,self",
+           .wrapper = "unshare --ipc");
+    ASSERT_OK(osc_barrier(test_world()));
+    if (job_rank() == 0)
+        ASSERT_TIMES_OUT(osc_win_allocate(test_world(), WORD, WORD, NULL, &cells, &win), "rank 1");
+    job_meet(test_world(), 0, 2);
+    if (job_rank() == 1) {
+        ASSERT_OK(osc_win_allocate(test_world(), WORD, WORD, NULL, &cells, &win));
+        ASSERT_OK(osc_lock(win, 0, OSC_LOCK_EXCLUSIVE, 0));
+        ASSERT_OK(osc_accumulate(win, 0, 0, &stamp, 1, OSC_INT64, OSC_SUM));
+        ASSERT_OK(osc_fetch_and_op(win, 0, 0, NULL, &back, OSC_INT64, OSC_NO_OP));
+        ASSERT_OK(osc_unlock(win, 0));
+        ASSERT_EQ(stamp, back);
+        ASSERT_EQ(OSC_ERR_PEER_FAILED, osc_win_free(win));
+    }
+    job_meet(test_world(), 1, 2);
+}
+
 SUITE(timeouts)
 {
     RUN_TEST(a_team_can_only_be_freed_after_a_collective_call);
@@ -292,5 +317,6 @@ SUITE(timeouts)
     RUN_TEST(an_epoch_outlasts_a_late_post);
     RUN_TEST(only_the_jobs_limit_makes_a_notification_an_error);
     RUN_TEST(an_accumulate_gives_up_on_a_stopped_ranks_stripe);
+    RUN_TEST(a_window_that_timed_out_serves_a_member_that_came_late);
     RUN_TEST(a_target_parks_a_record_on_a_stopped_ranks_stripe);
 }

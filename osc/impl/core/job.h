@@ -22,6 +22,7 @@ typedef enum osc__message_kind {
     OSC__FRAGMENT,
     OSC__REPLY,
     OSC__REFUSAL,
+    OSC__OPEN_NOTICE,
     OSC__CLOSE_NOTICE,
     OSC__COLLECTIVE_MESSAGE,
     OSC__FAILURE_NOTICE

@@ -35,6 +35,7 @@ typedef struct osc__win_core {
     char *base;
     osc__control *control;
     struct osc__queue_state *queue; /* for which it only carries messages; or NULL */
+    bool is_unagreed;               /* a member may use it before another has finished making it */
     bool control_is_mapped;         /* by some other rank, perhaps */
 
     /* Under the job's lock. */

@@ -33,8 +33,8 @@ static inline bool osc__on_window_message(osc__job *job, osc__peer *from, const 
     if (win != NULL &&
         (header.rank >= (uint32_t)win->group.size || win->group.members[header.rank] != from->rank))
         return false;
-    if (OSC__UNLIKELY(header.kind == OSC__CLOSE_NOTICE))
-        return osc__on_close_notice(win, from, message, bytes);
+    if (OSC__UNLIKELY(header.kind >= OSC__OPEN_NOTICE))
+        return osc__on_window_notice(win, from, message, bytes);
     if (win == NULL)
         return true;
     if (header.kind == OSC__FRAGMENT && win->core->queue != NULL)

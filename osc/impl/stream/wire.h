@@ -30,6 +30,12 @@ typedef struct osc__reply {
     uint32_t served; /* the weight of all fragments applied so far */
 } osc__reply;
 
+/* Says that the sender has begun to use the window, or to free it. */
+typedef struct osc__window_notice {
+    osc__header header;
+    uint32_t sender_window, receiver_rank; /* for an answer from one who does not know them */
+} osc__window_notice;
+
 /* Stands in for the reply to a record that the target would not apply. */
 typedef struct osc__refusal {
     osc__header header;
@@ -68,6 +74,15 @@ static inline const char *osc__borrow(const osc__peer *peer, osc__cursor *cursor
     return bytes >= OSC__SMALLEST_LOAN && !osc__peer_has_ring(peer)
                ? osc__cursor_take(cursor, bytes)
                : NULL;
+}
+
+OSC__COLD void osc__send_window_notice(const osc_win *win, int rank, osc__message_kind kind,
+                                       unsigned flags)
+{
+    osc__window_notice notice = {osc__header_for(win, rank, kind), win->core->id, (uint32_t)rank};
+
+    notice.header.flags = (uint8_t)flags;
+    osc__send(osc__win_peer(win, rank), &notice, sizeof notice, NULL, 0);
 }
 
 #endif

@@ -26,19 +26,25 @@ static inline bool osc__spans_hosts(const osc_team *team)
     return false;
 }
 
-/* Every member calls it for a window that is being made. It sends nothing. False when memory has
- * run out. */
+/* Every member calls it for a window that is being made, with NULL if its own has failed. It sends
+ * nothing. False when memory has run out. */
 OSC__COLD bool osc__win_sync_open(osc_win *win, osc_team *team)
 {
     const int size = team->group.size;
 
     if (size <= OSC__SMALL_WINDOW || !osc__spans_hosts(team))
         return true;
-    win->sync->team = osc__team_duplicate(team);
+    osc_team *own = osc__team_duplicate(team);
+
+    if (win == NULL) {
+        osc__team_delete(own);
+        return true;
+    }
+    win->sync->team = own;
     if (size > OSC__MOST_COUNTED || team->job->transport.job_has_ucx_rma)
-        return win->sync->team != NULL;
+        return own != NULL;
     win->sync->origins = (uint16_t *)calloc((size_t)size, sizeof(uint16_t));
-    return win->sync->team != NULL && win->sync->origins != NULL;
+    return own != NULL && win->sync->origins != NULL;
 }
 
 static inline bool osc__has_sent_in_epoch(const osc_win *win, int rank)

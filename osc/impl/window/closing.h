@@ -9,46 +9,43 @@
 #include "osc/impl/sync/barrier.h"
 #include "osc/impl/window/storage.h"
 
-/* Says that the sender has begun to free the window. */
-typedef struct osc__close_notice {
-    osc__header header;
-    uint32_t sender_window, receiver_rank; /* for an answer from one who has forgotten the window */
-} osc__close_notice;
-
 /* `win` is NULL if it has been freed. False if the message is malformed. */
-static inline bool osc__on_close_notice(osc_win *win, osc__peer *from, const char *message,
-                                        size_t bytes)
+static inline bool osc__on_window_notice(osc_win *win, osc__peer *from, const char *message,
+                                         size_t bytes)
 {
-    osc__close_notice theirs;
+    osc__window_notice theirs;
 
     if (bytes != sizeof theirs)
         return false;
     memcpy(&theirs, message, sizeof theirs);
-    if (win != NULL) {
+    const bool closes = theirs.header.kind == OSC__CLOSE_NOTICE;
+
+    if (win != NULL && closes) {
         win->members[theirs.header.rank].is_closing = true;
         OSC__POKE(win->sync->has_close_notices, true);
+    } else if (win != NULL && win->members[theirs.header.rank].window == 0) {
+        win->members[theirs.header.rank].window = theirs.sender_window;
     }
-    if ((theirs.header.flags & OSC__ANSWER) != 0 && (win == NULL || win->core->is_closing)) {
-        const osc__close_notice answer = {
+    if ((theirs.header.flags & OSC__ANSWER) != 0 &&
+        (closes ? win == NULL || win->core->is_closing : win != NULL && win->storage->is_orphan)) {
+        const osc__window_notice answer = {
             {OSC__CLOSE_NOTICE, 0, 0, theirs.sender_window, theirs.receiver_rank}, 0, 0};
+
         osc__send(from, &answer, sizeof answer, NULL, 0);
     }
     return true;
 }
 
+/* An orphan may not know a member's id for the window; only the job's own has the id 0. */
 static inline void osc__send_close_notices(osc_win *win)
 {
-    for (int rank = 0; rank < win->group.size; rank++) {
-        osc__close_notice notice = {osc__header_for(win, rank, OSC__CLOSE_NOTICE), win->core->id,
-                                    (uint32_t)rank};
-
-        notice.header.flags = win->members[rank].is_closing ? 0 : OSC__ANSWER;
-        if (rank != win->group.rank)
-            osc__send(osc__win_peer(win, rank), &notice, sizeof notice, NULL, 0);
-    }
+    for (int rank = 0; rank < win->group.size; rank++)
+        if (rank != win->group.rank && (win->members[rank].window != 0 || win->core->id == 0))
+            osc__send_window_notice(win, rank, OSC__CLOSE_NOTICE,
+                                    win->members[rank].is_closing ? 0 : OSC__ANSWER);
 }
 
-/* A death or a timeout can cut the last agreement short for only some members, and the rest will
+/* A death or a timeout can cut the last exchange short for only some members, and the rest will
  * use the window. So it serves them until the job ends, though not from the program's memory. */
 OSC__COLD void osc__win_orphan(osc_win *win)
 {

@@ -1,7 +1,9 @@
 /* osc/impl/window/create.h: makes a window of any kind: each rank prepares its part, the ranks swap
- * infos, each sets up its routes, and they agree on how that went. So it waits for the others
- * twice.
- */
+ * infos, and each sets up its routes.
+ *
+ * Then they agree on how that went. Between hosts they spare themselves that trip if it cannot have
+ * failed. So a window serves from before the swap, and an origin's first message is a notice of its
+ * id for the window. */
 #ifndef OSC_IMPL_WINDOW_CREATE_H
 #define OSC_IMPL_WINDOW_CREATE_H
 
@@ -107,6 +109,11 @@ static inline osc_status osc__win_prepare(osc__call *call, const osc_team *team,
                            "always, or the same option of osc_init");
     OSC__TRY(osc__win_new(call->job, &team->group, params->flavour, &options, win, &call->cause));
     osc__own_info_begin(own, *win, params);
+    osc__target_of(*win, team->group.rank)->bytes = params->bytes;
+    osc__list_append(&call->job->windows.open, &(*win)->core->link);
+    if (own->info.spans_hosts && call->job->transport.job_has_ucx_rma)
+        OSC__TRY(osc__infos_make(call, team->group.size, OSC__USUAL_INFO_BYTES,
+                                 &(*win)->storage->infos));
     return params->flavour == OSC__SHARED ? OSC_OK
                                           : osc__win_acquire_memory(call, *win, params, own);
 }
@@ -116,26 +123,28 @@ static inline osc_status osc__win_join(osc__call *call, osc_team *team, osc_win 
 {
     const int size = team->group.size;
 
+    win->core->is_unagreed =
+        osc__info_of(infos, 0)->spans_hosts && infos.stride == OSC__USUAL_INFO_BYTES;
     for (int rank = 0; rank < size; rank++) {
         const osc__window_info *info = osc__info_of(infos, rank);
 
+        win->core->is_unagreed &= !info->may_refuse;
         osc__target_of(win, rank)->bytes = info->bytes;
         osc__target_of(win, rank)->disp_unit = info->disp_unit;
         win->members[rank].window = info->id;
         win->members[rank].address = win->core->flavour != OSC__DYNAMIC ? info->address : 0;
     }
-    const bool can_fence = osc__win_sync_open(win, team);
-    osc_status routed = win->core->flavour == OSC__SHARED ? osc__share_block(call, team, win)
-                                                          : osc__choose_routes(call, win, infos);
+    const osc_status routed = win->core->flavour == OSC__SHARED
+                                  ? osc__share_block(call, team, win)
+                                  : osc__choose_routes(call, win, infos);
     if (team->state->broken != OSC_OK)
         return routed;
-    if (!can_fence)
-        routed = OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a window of %d ranks", size);
     osc__open_lock_gate(win);
     win->all_direct = !call->job->sees_every_call; /* it is the gate of osc_sync */
     for (int rank = 0; rank < size; rank++)
         win->all_direct &= osc__target_of(win, rank)->control != NULL;
-    osc__list_append(&call->job->windows.open, &win->core->link);
+    if (win->core->is_unagreed)
+        return routed;
     const osc_status agreed = osc__team_agree(call, team, routed);
     if (routed == OSC_OK && agreed != OSC_OK && team->state->broken != OSC_OK)
         osc__win_orphan(win);
@@ -155,7 +164,15 @@ static inline osc_status osc__win_make(osc__call *call, osc_team *team,
     osc_status status = osc__check_params(call, team, params, out);
     if (status == OSC_OK)
         status = osc__win_prepare(call, team, params, &win, &own);
+    if (!osc__win_sync_open(win, team) && status == OSC_OK)
+        status = OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a window of %d ranks",
+                             team->group.size);
+    const bool may_be_used =
+        status == OSC_OK && own.info.spans_hosts && team->state->broken == OSC_OK;
+
     status = osc__worse(status, osc__infos_exchange(call, team, status, &own, infos, &longer));
+    if (may_be_used && team->state->broken != OSC_OK)
+        osc__win_orphan(win);
     if (status == OSC_OK)
         status = osc__win_join(call, team, win, longer.all != NULL ? longer : infos);
     if (status == OSC_OK) {

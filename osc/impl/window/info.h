@@ -79,6 +79,7 @@ static inline void osc__own_info_begin(osc__own_info *own, const osc_win *win,
     info->flavour = (uint8_t)params->flavour;
     info->no_locks = options->no_locks;
     info->hardware_atomics = options->hardware_atomics;
+    info->may_refuse = options->use_mapping == OSC_ALWAYS;
     info->maps_others = options->use_mapping != OSC_NEVER && job->transport.resources.shared_memory;
     info->use_rdma =
         (uint8_t)(!job->transport.job_has_ucx_rma || params->flavour == OSC__DYNAMIC ? OSC_NEVER

@@ -129,10 +129,13 @@ static inline osc_status osc__choose_route(osc__call *call, osc_win *win, int ra
     return OSC_OK;
 }
 
-/* For the keys that are opened on first use. */
+/* For the keys that are opened on first use. Room for infos of the usual size is there already. */
 static inline osc_status osc__keep_infos(osc__call *call, osc_win *win, osc__window_infos infos)
 {
-    OSC__TRY(osc__infos_make(call, win->group.size, infos.stride, &win->storage->infos));
+    if (infos.stride != win->storage->infos.stride) {
+        free(win->storage->infos.all);
+        OSC__TRY(osc__infos_make(call, win->group.size, infos.stride, &win->storage->infos));
+    }
     memcpy(win->storage->infos.all, infos.all, (size_t)win->group.size * infos.stride);
     return OSC_OK;
 }

@@ -25,7 +25,7 @@ typedef struct osc__window_info {
     uint32_t id, key_bytes;
     int32_t notify_counters;
     uint8_t has_failed, flavour, no_locks, hardware_atomics;
-    uint8_t bar, use_rdma, maps_others, spans_hosts, unused[4];
+    uint8_t bar, use_rdma, maps_others, spans_hosts, may_refuse, unused[3];
 } osc__window_info;
 
 typedef struct osc__window_infos {

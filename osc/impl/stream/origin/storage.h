@@ -44,6 +44,8 @@ OSC__COLD osc__channel *osc__channel_make(osc_win *win, int rank)
     osc__list_init(&channel->deferred_link);
     osc__task_init(&channel->gathering, osc__channel_sweep);
     osc__task_init(&channel->retry, osc__rdma_retry);
+    if (win->core->is_unagreed)
+        osc__send_window_notice(win, rank, OSC__OPEN_NOTICE, OSC__ANSWER);
     if (has_rdma)
         osc__channel_add_link(channel, (osc__rdma_link *)(void *)(channel + 1));
     return channel;
