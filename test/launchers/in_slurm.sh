@@ -26,6 +26,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 StateSaveLocation=$home/state
 SlurmdSpoolDir=/run/spool
+TmpFS=/run
 SlurmctldLogFile=$home/slurmctld.log
 SlurmdLogFile=$home/slurmd.log
 SlurmdParameters=config_overrides
