@@ -1,9 +1,12 @@
 /* mpi/progress.c: a hook in each host's progress loop. The host's blocking calls thus stay its own.
  */
+#define _GNU_SOURCE
 #include "mpi/progress.h"
 
 #include "mpi/jobs.h"
 #include "mpi/loader.h"
+
+#include <time.h>
 
 _Thread_local unsigned polls;
 
@@ -18,20 +21,46 @@ void drive_host(void)
         host()->Request_get_status(bridge.self.pending, &is_done, MPI_STATUS_IGNORE);
 }
 
-/* A turn of osc's delays the host's next message. A host that polls shared memory turns some four
- * times as fast as osc, and one that polls UCX no faster. */
-enum { QUICK_HOST = 4, SLOW_HOST = 1 };
-
-INLINE void serve_peers(unsigned host_turns_per_turn)
+static int64_t nanoseconds(void)
 {
-    static _Thread_local unsigned turns __attribute__((tls_model("initial-exec")));
+    struct timespec now;
 
-    if (++turns % host_turns_per_turn != 0)
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static bool is_served_here(const job *candidate)
+{
+    return !count_is_zero(&candidate->served_windows) && candidate->threads == bridge.threads;
+}
+
+/* How the host's turns and osc's alternate in a thread. */
+typedef struct pace {
+    int host_turns, host_turns_left;
+    int64_t host_began;
+} pace;
+
+/* Each one's turn delays the other's next message. So a host that only looks at shared memory gets
+ * several turns for one of osc's, and a host that makes system calls gets one. */
+static void serve_peers(void)
+{
+    enum { QUICK_TURNS = 4, SLOW_TURN_NANOSECONDS = 300 };
+    static _Thread_local pace own __attribute__((tls_model("initial-exec")));
+    job *each = job_at(&jobs);
+
+    if (--own.host_turns_left > 0)
         return;
-    for (job *each = job_at(&jobs); each != NULL; each = job_at(&each->next)) {
-        if (!count_is_zero(&each->served_windows) && each->threads == bridge.threads)
+    own.host_turns_left = QUICK_TURNS;
+    while (each != NULL && !is_served_here(each))
+        each = job_at(&each->next);
+    if (each == NULL)
+        return;
+    const bool is_slow = nanoseconds() - own.host_began > own.host_turns * SLOW_TURN_NANOSECONDS;
+    for (; each != NULL; each = job_at(&each->next))
+        if (is_served_here(each))
             (void)osc_progress(each->world);
-    }
+    own.host_turns_left = own.host_turns = is_slow ? 1 : QUICK_TURNS;
+    own.host_began = nanoseconds();
 }
 
 #if defined(OPEN_MPI)
@@ -41,7 +70,7 @@ typedef int opal_registrar(opal_hook *hook);
 
 static int hook(void)
 {
-    serve_peers(QUICK_HOST);
+    serve_peers();
     return 0;
 }
 
@@ -60,7 +89,7 @@ static int hook(MPIX_Async_thing thing)
     (void)thing;
     if (!__atomic_load_n(&is_serving, __ATOMIC_RELAXED))
         return MPIX_ASYNC_DONE;
-    serve_peers(QUICK_HOST);
+    serve_peers();
     return MPIX_ASYNC_NOPROGRESS;
 }
 
@@ -88,7 +117,7 @@ EXPORTED unsigned ucp_worker_progress(ucp_worker_h worker)
     if (is_looking)
         __atomic_store_n(&host_worker, worker, __ATOMIC_RELAXED);
     else if (events == 0 && worker == __atomic_load_n(&host_worker, __ATOMIC_RELAXED))
-        serve_peers(SLOW_HOST);
+        serve_peers();
     return events;
 }
 
