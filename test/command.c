@@ -41,6 +41,7 @@ static void become_shell(const char *script, int output)
     setenv("SCRATCH", test_scratch_dir(), 1);
     setpgid(0, 0);
     signal(SIGHUP, SIG_DFL);
+    signal(SIGINT, SIG_DFL); /* which a shell's background job ignores */
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     execl("/bin/sh", "sh", "-c", script, (char *)NULL);

@@ -23,7 +23,7 @@ def _binary(name, srcs, deps, tags, attributes):
     )
     return ":%s_bin" % name
 
-def _launch(name, command, env, tags, args = [], data = [], size = "small", **attributes):
+def _launch(name, command, env, tags, args = [], data = [], size = "medium", **attributes):
     native.sh_test(
         name = name,
         srcs = ["//test:launch.sh"],

@@ -258,7 +258,9 @@ TEST a_bad_count_element_or_operation_cuts_the_sender_off(void)
         {OSC__DESCRIBE, 0, 0, 8, UINT64_MAX},
         {OSC__SET_FLAG, 0, 0, OSC__COMPLETE_FLAG + 1, 1},
         {OSC__NOTIFY, 0, 0, 0, PAIR_COUNTERS},
-        {15, 0, 0, 0, 0},
+        {OSC__SET_FLAG, 0, 0, OSC__APPLIED_FLAG, 1}, /* the target's own */
+        {OSC__KIND_END, 0, 0, 0, 0},
+        {31, 0, 0, 0, 0},
     };
 
     for (size_t i = 0; i < OSC__LENGTH(records); i++) {
