@@ -49,14 +49,13 @@ static void start_bare_ucx(peer_info *mine)
     void *packed;
     size_t name_bytes, key_bytes;
 
-    need(ucp_init(&features, NULL, &context) == UCS_OK &&
-             ucp_worker_create(context, &(ucp_worker_params_t){0}, &worker) == UCS_OK &&
-             ucp_worker_get_address(worker, &name, &name_bytes) == UCS_OK &&
-             ucp_mem_map(context, &wanted, &memory) == UCS_OK &&
-             ucp_mem_query(memory, &got) == UCS_OK &&
-             ucp_rkey_pack(context, memory, &packed, &key_bytes) == UCS_OK &&
-             name_bytes <= MOST_BYTES && key_bytes <= MOST_BYTES,
-         "UCX does not start");
+    need(ucp_init(&features, NULL, &context) == UCS_OK, "no context");
+    need(ucp_worker_create(context, &(ucp_worker_params_t){0}, &worker) == UCS_OK, "no worker");
+    need(ucp_worker_get_address(worker, &name, &name_bytes) == UCS_OK, "no address");
+    need(ucp_mem_map(context, &wanted, &memory) == UCS_OK, "no memory");
+    need(ucp_mem_query(memory, &got) == UCS_OK, "no memory");
+    need(ucp_rkey_pack(context, memory, &packed, &key_bytes) == UCS_OK, "no key");
+    need(name_bytes <= MOST_BYTES && key_bytes <= MOST_BYTES, "the address or the key is too long");
     mine->address = (uintptr_t)got.address;
     memcpy(mine->worker, name, name_bytes);
     memcpy(mine->key, packed, key_bytes);

@@ -7,7 +7,7 @@ read -r -a include_flags <<<"-I. $({
     pkg-config --cflags ucx
     mpicc.mpich -show
     /usr/bin/python3-config --includes
-} | grep -oE '(^| )-I[^ ]+' | sed 's/-I/-isystem /' | xargs) -idirafter $(gfortran -print-file-name=include)"
+} | grep -oE '(^| )-I[^ ]+' | sed 's/-I/-isystem /' | xargs)"
 
 check_format() {
     clang-format --dry-run --Werror "$1"
@@ -49,6 +49,8 @@ tidy() {
     local file=$1 headers=$2 standard=c++20 option options=()
     [[ $file == *.c ]] && standard=c11
     [[ $file != python/* && $file != fortran/* ]] || options=(-DOSC_LINKED)
+    # For ISO_Fortran_binding.h. Elsewhere, clang would take gcc's stdatomic.h from there too.
+    [[ $file != fortran/* ]] || options+=(-idirafter "$(gfortran -print-file-name=include)")
     for option in "${@:3}"; do
         options+=(-Xclang "$option")
     done

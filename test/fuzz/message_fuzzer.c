@@ -97,7 +97,8 @@ static void add_description(session *s, unsigned slot)
 static void add_record(session *s)
 {
     const unsigned first = take_byte(s), element = take_byte(s) % 32;
-    osc__record record = osc__make_record(first % 16, element, first / 16, 0, take_number(s));
+    const unsigned kinds = OSC__KIND_END + 1; /* one of which is not a kind */
+    osc__record record = osc__make_record(first % kinds, element, first / kinds, 0, take_number(s));
     const uint64_t number = take_number(s);
     char head[OSC__RECORD_BYTES];
 

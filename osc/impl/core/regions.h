@@ -65,7 +65,7 @@ static inline void osc__regions_clear(void **regions)
 }
 
 /* Regions that touch serve as one. */
-static inline bool osc__regions_cover(void *const *regions, uintptr_t start, size_t bytes)
+OSC__ONE_COPY bool osc__regions_cover(void *const *regions, uintptr_t start, size_t bytes)
 {
     const uintptr_t end = start + bytes;
 
@@ -82,7 +82,7 @@ static inline bool osc__regions_cover(void *const *regions, uintptr_t start, siz
 }
 
 /* The size of all the regions that overlap start..end. It recurses as deep as the tree is. */
-static inline size_t osc__regions_bytes(void *const *regions, uintptr_t start, uintptr_t end)
+OSC__ONE_COPY size_t osc__regions_bytes(void *const *regions, uintptr_t start, uintptr_t end)
 {
     const osc__range *range = start < end ? osc__tree_find(regions, start, end) : NULL;
 

@@ -20,7 +20,7 @@ static inline int osc__range_compare(const void *left, const void *right)
 }
 
 /* A range in the tree that overlaps start..end, or NULL. */
-static inline osc__range *osc__tree_find(void *const *tree, uintptr_t start, uintptr_t end)
+OSC__ONE_COPY osc__range *osc__tree_find(void *const *tree, uintptr_t start, uintptr_t end)
 {
     const osc__range key = {start, end};
     void *node = tfind(&key, tree, osc__range_compare);
