@@ -127,6 +127,12 @@ static inline void osc__transport_poll_all_next(osc__transport *transport)
     transport->polls = 0;
 }
 
+/* Makes the next poll look at UCX, for a caller that waits for one of its requests. */
+static inline void osc__transport_poll_ucx_next(osc__transport *transport)
+{
+    transport->polls += -transport->polls % OSC__POLLS_PER_UCX;
+}
+
 /* Asks neighbours to wake this rank for `events`. True if they had not been asked, so that the
  * caller must look once more at what it waits for, and keep its first nap short. */
 static inline bool osc__transport_ask_for_waking(osc__transport *transport, uint32_t events)

@@ -34,6 +34,8 @@ OSC__ONE_COPY osc_status osc__pause_on_channel(osc__call *call, const osc__chann
                            ? "call osc_post, or to apply this rank's operations"
                            : "apply this rank's operations";
 
+    if (channel->rdma != NULL && channel->rdma->reaped != channel->rdma->issued)
+        osc__transport_poll_ucx_next(channel->peer->transport);
     return osc__pause_on(call, channel->win, channel->rank, deed);
 }
 
