@@ -55,7 +55,8 @@ tidy() {
         options+=(-Xclang "$option")
     done
     clang-tidy --quiet --config-file=.clang-tidy --header-filter="$headers" "$file" -- \
-        -std="$standard" -pthread "${include_flags[@]}" "${options[@]}"
+        -std="$standard" -pthread -Werror=implicit-function-declaration \
+        "${include_flags[@]}" "${options[@]}"
 }
 
 # Shallow mode follows only calls to small functions, which keeps the analyser out of the library.

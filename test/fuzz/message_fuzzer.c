@@ -5,6 +5,8 @@
  * input gives their distance from the right value, and zeros make a sound message. */
 #include "test/wire/pair.h"
 
+#include "osc/impl/diagnosis/marks.h"
+
 enum { MOST_STEPS = 64, MOST_REQUESTS = 8, TYPES = 4 };
 
 typedef struct session {
