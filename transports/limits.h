@@ -17,8 +17,8 @@
 
 enum { OSC__MAP_ANONYMOUS = 0x20, OSC__MLOCK_ONFAULT = 1 };
 
-/* SIZE_MAX if there is none. */
-static inline size_t osc__limit(int resource)
+/* SIZE_MAX if there is none. A byte suits both glibc's int and, under _GNU_SOURCE, its enum. */
+static inline size_t osc__limit(uint8_t resource)
 {
     struct rlimit limit;
 

@@ -39,7 +39,7 @@ check_standalone() {
 
 # FILE includes the library's headers.
 check_warnings() {
-    compiles "$1" 'gcc -xc -std=c11' 'clang -xc -std=c11' \
+    compiles "$1" 'gcc -xc -std=c11' 'clang -xc -std=c11' 'clang -xc -std=c11 -D_GNU_SOURCE' \
         'g++ -xc++ -std=c++17' 'clang++ -xc++ -std=c++17' \
         'g++ -xc++ -std=c++20' 'g++ -xc++ -std=c++23' 'clang++ -xc++ -std=c++2b'
 }
