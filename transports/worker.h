@@ -75,6 +75,8 @@ static inline void osc__worker_tune(ucp_config_t *config, const osc__resources *
     if (resources->cards == 0) /* which it would bind too, and make pin every short buffer */
         osc__ucx_default(config, "", "ZCOPY_THRESH", "2K");
     osc__ucx_default(config, "TCP_", "CONN_NB", "y"); /* a silent host must not block connect */
+    /* UCX aborts if one socket's event makes another socket fail whose own it has already read. */
+    osc__ucx_default(config, "TCP_", "MAX_POLL", "1");
     /* One message, one system call. UCX refuses a send segment above the receive segment. */
     if (!osc__ucx_variable_is_set("TCP_", "RX_SEG_SIZE")) {
         osc__ucx_default(config, "TCP_", "RX_SEG_SIZE", "257K");
