@@ -180,7 +180,8 @@ static void solve_with_notifications(solver *s, int steps)
 {
     static const int opposite[SIDES] = {SOUTH, NORTH, EAST, WEST};
 
-    OSC_CHECK(osc_lock_all(s->win, 0));
+    /* Nobody locks exclusively, so there is no need to ask every rank. */
+    OSC_CHECK(osc_lock_all(s->win, OSC_MODE_NOCHECK));
     for (int step = 0; step < steps; step++) {
         const int plane = step % 2;
         const uint64_t arrivals = (uint64_t)step / 2 + 1;
