@@ -2,7 +2,8 @@
 #ifndef OSC_IMPL_INLINE_ABI_H
 #define OSC_IMPL_INLINE_ABI_H
 
-#include "osc/impl/inline/handles.h"
+#include "osc/impl/inline/queue.h"
+#include "osc/impl/inline/rdma.h"
 
 /* The sizes of what inline code and the engine both read. They tell apart most commits between two
  * versions. */
@@ -10,7 +11,8 @@ static inline uint64_t osc__abi_fingerprint(void)
 {
     const size_t sizes[] = {sizeof(osc__engine), sizeof(osc__operation), sizeof(osc_team),
                             sizeof(osc_win),     offsetof(osc_win, job), sizeof(osc__target),
-                            sizeof(osc__batch),  sizeof(osc__control),   sizeof(osc__record)};
+                            sizeof(osc__batch),  sizeof(osc__control),   sizeof(osc__record),
+                            sizeof(osc_queue),   sizeof(osc__rdma_link), sizeof(osc__job_gates)};
     uint64_t fingerprint = 0;
 
     for (size_t i = 0; i < OSC__LENGTH(sizes); i++)
