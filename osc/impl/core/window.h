@@ -9,11 +9,13 @@ typedef struct osc__target_stream osc__target_stream;
 
 typedef struct osc__member {
     /* Fixed once the window has been made. */
-    uint32_t window;          /* its id for this window */
+    uint32_t window; /* its id for this window */
+    uint64_t address;
+
+    /* These may change once more, when its memory is first used. */
     bool has_rdma;            /* some operations on it go round the ordered stream of messages */
     const char *route_reason; /* for people */
-    uint64_t address;
-    osc__remote_region memory;
+    ucp_rkey_h key;           /* to its memory, for UCX's operations */
 
     /* Under the job's lock. */
     osc__channel *channel;      /* takes this rank's operations to it, from the first */

@@ -140,7 +140,7 @@ OSC__COLD osc_status osc__member_do_without_key(osc__call *call, osc_win *win, i
     return OSC_OK;
 }
 
-/* Call before the first rdma operation on `rank`. Afterwards its `memory` is open, or it has the
+/* Call before the first rdma operation on `rank`. Afterwards its `key` is open, or it has the
  * message route after all, or it is lost. */
 OSC__COLD osc_status osc__member_open(osc__call *call, osc_win *win, int rank)
 {
@@ -157,8 +157,7 @@ OSC__COLD osc_status osc__member_open(osc__call *call, osc_win *win, int rank)
                               osc__key_to(info, &info->registered), true, registered);
     if (reason != UCS_OK)
         return osc__member_do_without_key(call, win, rank, reason);
-    member->memory.key = (*registered)->region.key;
-    member->memory.address = member->address;
+    member->key = (*registered)->region.key;
     return OSC_OK;
 }
 

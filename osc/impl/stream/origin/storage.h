@@ -8,12 +8,12 @@
 
 static inline void osc__channel_add_link(osc__channel *channel, osc__rdma_link *link)
 {
-    const osc__remote_region *memory = &channel->win->members[channel->rank].memory;
+    const osc__member *member = &channel->win->members[channel->rank];
 
     channel->rdma = link;
     link->endpoint = channel->peer->endpoint;
-    link->key = memory->key;
-    link->address = channel->win->members[channel->rank].address;
+    link->key = member->key;
+    link->address = member->address;
     link->unordered_op = OSC_NO_OP;
 }
 
