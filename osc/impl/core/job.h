@@ -100,4 +100,13 @@ static inline osc__peer *osc__group_peer(const osc__job *job, const osc__group *
     return &job->transport.peers[group->members[rank]];
 }
 
+/* The first member that is on another host, or -1. */
+static inline int osc__member_off_host(const osc__job *job, const osc__group *group)
+{
+    for (int rank = 0; rank < group->size; rank++)
+        if (osc__group_peer(job, group, rank)->neighbour_index < 0)
+            return rank;
+    return -1;
+}
+
 #endif

@@ -31,9 +31,7 @@ OSC__INLINE bool osc__entry_is_sound(osc_win *win, int rank, size_t disp, size_t
 {
     size_t offset;
 
-    return osc__group_has(&win->group, rank) &&
-           (win->access == OSC__FENCED || win->access == OSC__LOCKED_ALL ||
-            osc__rank_set_has(&win->reachable, rank)) &&
+    return osc__group_has(&win->group, rank) && osc__epoch_reaches(win, rank) &&
            osc__in_range(osc__target_of(win, rank), disp, extent, &offset) &&
            (alignment == 1 || ((win->members[rank].address + offset) & (alignment - 1)) == 0) &&
            !(win->core->flavour == OSC__DYNAMIC && rank == win->group.rank) &&

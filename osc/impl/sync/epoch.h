@@ -44,12 +44,18 @@ static inline osc_status osc__check_not_exposed(osc__call *call, const osc_win *
     return OSC__REFUSE(call, OSC_ERR_SYNC, "an epoch of osc_post is open: call osc_wait first");
 }
 
+/* `rank` is a member. */
+static inline bool osc__epoch_reaches(const osc_win *win, int rank)
+{
+    return win->access == OSC__FENCED || win->access == OSC__LOCKED_ALL ||
+           osc__rank_set_has(&win->reachable, rank);
+}
+
 /* Fails unless operations on `rank` are allowed. */
 static inline osc_status osc__check_access(osc__call *call, const osc_win *win, int rank)
 {
     OSC__TRY(osc__check_rank(call, &win->group, rank));
-    if (win->access == OSC__FENCED || win->access == OSC__LOCKED_ALL ||
-        osc__rank_set_has(&win->reachable, rank))
+    if (osc__epoch_reaches(win, rank))
         return OSC_OK;
     if (win->sync->out_of_step)
         return osc__refuse_in_epoch(call, win);

@@ -18,21 +18,13 @@
  */
 enum { OSC__MOST_COUNTED = 4096 };
 
-static inline bool osc__spans_hosts(const osc_team *team)
-{
-    for (int rank = 0; rank < team->group.size; rank++)
-        if (osc__group_peer(team->job, &team->group, rank)->neighbour_index < 0)
-            return true;
-    return false;
-}
-
 /* Every member calls it for a window that is being made, with NULL if its own has failed. It sends
  * nothing. False when memory has run out. */
 OSC__COLD bool osc__win_sync_open(osc_win *win, osc_team *team)
 {
     const int size = team->group.size;
 
-    if (size <= OSC__SMALL_WINDOW || !osc__spans_hosts(team))
+    if (size <= OSC__SMALL_WINDOW || osc__member_off_host(team->job, &team->group) < 0)
         return true;
     osc_team *own = osc__team_duplicate(team);
 

@@ -29,11 +29,12 @@ static inline osc_status osc__check_params(osc__call *call, const osc_team *team
         return OSC__REFUSE(call, OSC_ERR_ARG, "`base` is NULL, but `bytes` is %zu", params->bytes);
     if (params->flavour == OSC__CREATED && params->bytes > (size_t)PTRDIFF_MAX)
         return OSC__REFUSE(call, OSC_ERR_LIMIT, "%zu bytes is over PTRDIFF_MAX", params->bytes);
-    for (int rank = 0; rank < team->group.size && params->flavour == OSC__SHARED; rank++)
-        if (osc__group_peer(call->job, &team->group, rank)->neighbour_index < 0)
-            return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
-                               "rank %d is on another host: use a team from osc_team_split_host",
-                               rank);
+    const int off_host =
+        params->flavour == OSC__SHARED ? osc__member_off_host(call->job, &team->group) : -1;
+    if (off_host >= 0)
+        return OSC__REFUSE(call, OSC_ERR_UNSUPPORTED,
+                           "rank %d is on another host: use a team from osc_team_split_host",
+                           off_host);
     return OSC_OK;
 }
 

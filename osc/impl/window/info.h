@@ -85,8 +85,7 @@ static inline void osc__own_info_begin(osc__own_info *own, const osc_win *win,
         (uint8_t)(!job->transport.job_has_ucx_rma || params->flavour == OSC__DYNAMIC ? OSC_NEVER
                   : options->use_rdma != OSC_AUTO ? options->use_rdma
                                                   : job->settings.options.use_rdma);
-    for (int rank = 0; rank < win->group.size; rank++)
-        info->spans_hosts |= osc__win_peer(win, rank)->neighbour_index < 0;
+    info->spans_hosts = osc__member_off_host(job, &win->group) >= 0;
 }
 
 /* The keys are left out if they do not fit. */
