@@ -3,6 +3,7 @@
 #ifndef OSC_IMPL_RMA_OPERATE_H
 #define OSC_IMPL_RMA_OPERATE_H
 
+#include "osc/impl/inline/flush.h"
 #include "osc/impl/rma/direct.h"
 #include "osc/impl/rma/message.h"
 #include "osc/impl/rma/planning.h"

@@ -2,6 +2,7 @@
 #ifndef OSC_IMPL_RMA_PLANNING_H
 #define OSC_IMPL_RMA_PLANNING_H
 
+#include "osc/impl/core/bounds.h"
 #include "osc/impl/core/checks.h"
 #include "osc/impl/sync/notify.h"
 

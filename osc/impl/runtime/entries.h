@@ -9,6 +9,8 @@
 #include "osc/impl/runtime/failures.h"
 #include "osc/impl/runtime/finalize.h"
 #include "osc/impl/sync/fence.h"
+#include "osc/impl/sync/waits.h"
+#include "osc/impl/window/attach.h"
 #include "osc/impl/window/create.h"
 #include "osc/impl/window/inquiry.h"
 

@@ -6,7 +6,7 @@
 #include "osc/impl/runtime/thread.h"
 #include "osc/impl/sync/target.h"
 #include "osc/impl/team/teams.h"
-#include "osc/impl/window/storage.h"
+#include "osc/impl/window/layer.h"
 #include "transports/startup.h"
 
 enum { OSC__SPARE_REQUESTS = 4096 };

@@ -147,10 +147,4 @@ static inline osc__flush_kind osc__flush_before_barrier(const osc_win *win)
     return OSC__LOCALLY;
 }
 
-static inline void osc__win_sync_close(osc_win *win)
-{
-    osc__team_delete(win->sync->team);
-    free(win->sync->origins);
-}
-
 #endif

@@ -12,32 +12,6 @@
 
 #include "osc/impl/sync/barrier.h"
 #include "osc/impl/team/collectives.h"
-#include "osc/impl/team/teams.h"
-
-/* The members add up a count for each of them, which past this size takes longer than answers do.
- */
-enum { OSC__MOST_COUNTED = 4096 };
-
-/* Every member calls it for a window that is being made, with NULL if its own has failed. It sends
- * nothing. False when memory has run out. */
-OSC__COLD bool osc__win_sync_open(osc_win *win, osc_team *team)
-{
-    const int size = team->group.size;
-
-    if (size <= OSC__SMALL_WINDOW || osc__member_off_host(team->job, &team->group) < 0)
-        return true;
-    osc_team *own = osc__team_duplicate(team);
-
-    if (win == NULL) {
-        osc__team_delete(own);
-        return true;
-    }
-    win->sync->team = own;
-    if (size > OSC__MOST_COUNTED || team->job->transport.job_has_ucx_rma)
-        return own != NULL;
-    win->sync->origins = (uint16_t *)calloc((size_t)size, sizeof(uint16_t));
-    return own != NULL && win->sync->origins != NULL;
-}
 
 static inline bool osc__has_sent_in_epoch(const osc_win *win, int rank)
 {

@@ -8,7 +8,7 @@
 #define OSC_IMPL_WINDOW_CREATE_H
 
 #include "osc/impl/core/allocate.h"
-#include "osc/impl/sync/fence.h"
+#include "osc/impl/sync/storage.h"
 #include "osc/impl/window/closing.h"
 #include "osc/impl/window/routing.h"
 #include "osc/impl/window/shared.h"
