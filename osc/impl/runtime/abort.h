@@ -3,7 +3,7 @@
 #ifndef OSC_IMPL_RUNTIME_ABORT_H
 #define OSC_IMPL_RUNTIME_ABORT_H
 
-#include "osc/impl/runtime/process_notice.h"
+#include "osc/impl/runtime/failure_notice.h"
 
 /* Stays until the notices have left, and a little longer: a rank that saw this one dead before it
  * heard why would hand its program an error. */

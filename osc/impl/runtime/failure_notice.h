@@ -1,6 +1,6 @@
-/* osc/impl/runtime/process_notice.h: word of what has become of a rank, and how it goes round. */
-#ifndef OSC_IMPL_RUNTIME_PROCESS_NOTICE_H
-#define OSC_IMPL_RUNTIME_PROCESS_NOTICE_H
+/* osc/impl/runtime/failure_notice.h: word of what has become of a rank, and how it goes round. */
+#ifndef OSC_IMPL_RUNTIME_FAILURE_NOTICE_H
+#define OSC_IMPL_RUNTIME_FAILURE_NOTICE_H
 
 #include "osc/impl/core/call.h"
 
