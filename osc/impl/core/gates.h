@@ -1,5 +1,4 @@
-/* osc/impl/core/gates.h: opens and shuts the gates of the fast paths. Nothing else in the engine
- * writes them. */
+/* osc/impl/core/gates.h: opens and shuts the gates of the fast paths. */
 #ifndef OSC_IMPL_CORE_GATES_H
 #define OSC_IMPL_CORE_GATES_H
 
@@ -43,6 +42,11 @@ static inline void osc__open_gates(osc_win *win, int rank)
     OSC__RELEASE(target->settled, !osc__rank_set_has(&win->core->busy, rank));
     if (osc__has_failed_meanwhile(win) && osc__peer_is_dead(osc__win_peer(win, rank)))
         osc__target_shut(target);
+}
+
+static inline void osc__shut_lock_gate(osc_win *win)
+{
+    OSC__POKE(win->locks_inline, false);
 }
 
 /* Needs the job's lock, as do the rest. */
@@ -96,11 +100,6 @@ static inline void osc__open_lock_gate(osc_win *win)
                                      !win->job->settings.options.threads &&
                                      !win->core->options.no_locks &&
                                      win->atomicity != OSC__BY_UCX && !win->core->has_failed_peer);
-}
-
-static inline void osc__shut_lock_gate(osc_win *win)
-{
-    OSC__POKE(win->locks_inline, false);
 }
 
 static inline void osc__shut_gates_for_failure(osc_win *win, int rank)

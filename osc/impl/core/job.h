@@ -44,8 +44,7 @@ typedef struct osc__window_table {
 
 /* The calls that are blocked. */
 typedef struct osc__waiting {
-    unsigned
-        activity; /* changes when the program polls or leaves work; may be read without the lock */
+    unsigned activity; /* changes when the program polls or leaves work; read without the lock */
     int waiters;
     int about_to_sleep; /* those of them that have asked to be woken */
     int sleepers;       /* those of them that are asleep now */
@@ -56,7 +55,7 @@ typedef struct osc__waiting {
 
 typedef struct osc__progress_thread {
     pthread_t handle;
-    int alarm; /* an eventfd; -1 without a thread */
+    int alarm; /* an eventfd that wakes it */
     bool is_running, must_stop;
     bool can_reclaim; /* the worker, so that it may be lent */
     bool is_asleep;   /* for longer than a tick, so it must be told of new work */

@@ -8,7 +8,7 @@
 #include "osc/base/handles.h"
 #include "osc/base/options.h"
 
-/* Any of the ten operations, not yet checked. */
+/* Any put, get or accumulate, not yet checked. */
 typedef struct osc__operation {
     unsigned action; /* a record kind, from OSC__PUT to OSC__COMPARE_SWAP */
     unsigned op;

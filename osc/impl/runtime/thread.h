@@ -121,8 +121,8 @@ static inline void *osc__thread_main(void *context)
             nap = osc__thread_turn(job);
             pthread_mutex_unlock(&job->lock);
             stalled_for = 0;
-        } else { /* A holder that is not polling may lack a core, which ticks would only take from
-                    it. */
+        } else {
+            /* A holder that is not polling may lack a core, which ticks would only take from it. */
             const unsigned latest = OSC__PEEK(job->waiting.activity);
 
             stalled_for = latest == activity ? stalled_for : 0;

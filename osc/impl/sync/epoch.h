@@ -1,4 +1,5 @@
-/* osc/impl/sync/epoch.h: which calls the present epoch allows, and the gates of the fast paths. */
+/* osc/impl/sync/epoch.h: which calls the present epoch allows, and how a target enters and leaves
+ * it. */
 #ifndef OSC_IMPL_SYNC_EPOCH_H
 #define OSC_IMPL_SYNC_EPOCH_H
 

@@ -9,7 +9,7 @@ typedef struct osc__win_sync {
     bool exposed;
     osc__rank_set posted;
     uint64_t fences;
-    bool out_of_step;       /* a fence has timed out */
+    bool out_of_step;       /* a fence has timed out, or freeing has begun */
     bool has_close_notices; /* set under the job's lock, and read without */
 
     /* For a window that is too large for all its members to signal each other. */
