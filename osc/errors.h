@@ -20,7 +20,7 @@ OSC__INLINE void osc__check(osc_status status, const char *call, const char *fil
 }
 
 /* If `call` fails, prints file, line, call and status, and exits with status 1. The library itself
- * never exits. */
+ * exits only for osc_abort. */
 #define OSC_CHECK(call) osc__check((call), #call, __FILE__, __LINE__)
 
 #endif

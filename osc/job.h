@@ -27,8 +27,9 @@ OSC__API osc_status osc_init(const osc_options *options, osc_team **world)
     return OSC__START(options, world);
 }
 
-/* Collective. Warns of each window left open and frees it, and frees every team and all memory from
- * osc_alloc. It does so even when it reports a dead peer; after OSC_ERR_TIMEOUT, call it again. */
+/* Collective. Warns of each window or queue left open and frees it, and frees every team and all
+ * memory from osc_alloc. It does so even when it reports a dead peer; after OSC_ERR_TIMEOUT, call
+ * it again. */
 OSC__API osc_status osc_finalize(osc_team *world)
 {
     return OSC__TO_ENGINE(world, finalize, world);

@@ -44,7 +44,7 @@ OSC__API osc_status osc_counter_value(osc_win *win, int counter, uint64_t *value
 /* Waits until a counter is `at_least`, for at most `seconds`, which may be 0 or OSC_FOREVER.
  * Running out of them is a result, not a failure: it returns OSC_ERR_TIMEOUT and does not call
  * on_error. While any member of the window is dead, a wait gives OSC_ERR_PEER_FAILED after two
- * seconds; it can be repeated. */
+ * seconds, or at once in a window of two; it can be repeated. */
 OSC__API osc_status osc_counter_wait(osc_win *win, int counter, uint64_t at_least, double seconds)
 {
     const osc__counter_goal goal = {&counter, &at_least, 1};

@@ -66,8 +66,8 @@ OSC__API osc_status osc_win_free(osc_win *win)
     return OSC__TO_ENGINE(win, win_free, win);
 }
 
-/* A local call, for zeroed memory that osc_win_create can map into the other ranks of the host.
- * `base` is the address of any object pointer. */
+/* A local call, for zeroed memory that the other ranks of the host can map once it is given to
+ * osc_win_create or osc_win_attach. `base` is the address of any object pointer. */
 OSC__API osc_status osc_alloc(osc_team *team, size_t bytes, void *base)
 {
     return OSC__TO_ENGINE(team, allocate, team, bytes, base);
