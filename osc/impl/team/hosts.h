@@ -98,15 +98,10 @@ OSC__ONE_COPY int osc__circle_rank(const osc__circle *circle, int place)
     return circle->seats[circle->starts != NULL ? circle->starts[index] : index].rank;
 }
 
-static inline osc__circle osc__circle_of_all(const osc_team *team, int root)
+static inline osc__circle osc__circle_of_all(const osc_team *team)
 {
-    const osc__group *group = &team->group;
-    const osc__circle circle = {group->size,
-                                osc__wrap(group->rank - root, group->size),
-                                root,
-                                NULL,
-                                team->state->hosts.starts,
-                                root};
+    const osc__circle circle = {team->group.size, team->group.rank, 0, NULL, NULL, 0};
+
     return circle;
 }
 

@@ -198,7 +198,7 @@ OSC__ONE_COPY void osc__plan_allreduce(osc__schedule *schedule, uintptr_t mine, 
                                        size_t bytes)
 {
     if (osc__team_is_flat(schedule->team)) {
-        const osc__circle all = osc__circle_of_all(schedule->team, 0);
+        const osc__circle all = osc__circle_of_all(schedule->team);
 
         osc__plan_exchange(schedule, &all, mine, result, bytes);
         return;

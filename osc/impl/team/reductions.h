@@ -75,7 +75,7 @@ OSC__ONE_COPY uintptr_t osc__plan_lower_ranks(osc__schedule *schedule, uintptr_t
 {
     const osc_team *team = schedule->team;
     const bool by_hosts = !team->state->hosts.are_interleaved;
-    const osc__circle near = by_hosts ? osc__circle_of_host(team, 0) : osc__circle_of_all(team, 0);
+    const osc__circle near = by_hosts ? osc__circle_of_host(team, 0) : osc__circle_of_all(team);
     const osc__circle leaders = osc__circle_of_leaders(team, 0);
     const uintptr_t before = osc__schedule_scratch(schedule, OSC__FOR_EARLIER_NEIGHBOURS, bytes);
 

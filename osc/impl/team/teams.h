@@ -179,12 +179,11 @@ static inline osc_status osc__team_found(osc__call *call, osc_team *parent, cons
 static inline osc_status osc__team_create(osc__call *call, osc_team *parent, const int *ranks,
                                           size_t count, uint64_t tag, osc_team **out)
 {
-    const osc__group *group = &parent->group;
     const osc_status status = osc__team_found(call, parent, ranks, count, tag, out);
 
-    if (status != OSC_ERR_NO_MEMORY || count <= 1 || group->size == 1)
+    if (status != OSC_ERR_NO_MEMORY || count <= 1 || parent->group.size == 1)
         return status;
-    return osc__leave_job(call, osc__group_peer(call->job, group, (group->rank + 1) % group->size));
+    return osc__leave_job(call, osc__team_next_peer(parent));
 }
 
 /* Needs no other member, since no id is used again. */
