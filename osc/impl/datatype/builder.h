@@ -54,7 +54,7 @@ OSC__COLD osc__part osc__builder_fail(osc__builder *builder, osc_status status, 
     return OSC__FAILED_PART;
 }
 
-OSC__COLD osc__part osc__builder_starve(osc__builder *builder)
+OSC__COLD osc__part osc__builder_lack_memory(osc__builder *builder)
 {
     return osc__builder_fail(builder, OSC_ERR_NO_MEMORY, "out of memory");
 }
@@ -101,7 +101,7 @@ static inline osc__part osc__builder_intern(osc__builder *builder, osc__node nod
         return OSC__FAILED_PART;
     ptrdiff_t *twin = osc__memo_at(&builder->by_content, osc__node_hash(tables, &node));
     if (twin == NULL)
-        return osc__builder_starve(builder);
+        return osc__builder_lack_memory(builder);
     if (*twin != 0 && osc__nodes_match(tables, &node, &tables.nodes[~*twin])) {
         builder->words.bytes -= osc__node_words(&node) * sizeof(osc__part);
         return *twin;
@@ -116,7 +116,7 @@ static inline osc__part osc__builder_intern(osc__builder *builder, osc__node nod
         return osc__builder_fail(builder, OSC_ERR_LIMIT, "the type takes over 2 GiB to describe");
     osc__node *slot = (osc__node *)osc__scratch_extend(&builder->nodes, sizeof node);
     if (slot == NULL)
-        return osc__builder_starve(builder);
+        return osc__builder_lack_memory(builder);
     *slot = node;
     return *twin = ~(osc__part)known;
 }
@@ -148,7 +148,7 @@ static inline osc__part osc__builder_add_list(osc__builder *builder, size_t coun
         (osc__part *)osc__scratch_extend(&builder->words, osc__node_words(&list) * sizeof *parts);
 
     if (words == NULL)
-        return osc__builder_starve(builder);
+        return osc__builder_lack_memory(builder);
     memcpy(words, entries, count * sizeof *entries);
     for (size_t i = 0; parts != NULL && i < count; i++)
         words[OSC__BLOCK_LIST * count + i] = osc__renamed(names, parts[i]);
@@ -177,13 +177,13 @@ static inline osc__part osc__builder_import(osc__builder *builder, const osc__la
     osc__scratch scratch;
 
     if (imported == NULL)
-        return osc__builder_starve(builder);
+        return osc__builder_lack_memory(builder);
     if (*imported != 0)
         return *imported;
     osc__scratch_init(&scratch);
     osc__part *names = (osc__part *)osc__scratch_extend(&scratch, (outermost + 1) * sizeof *names);
     if (names == NULL)
-        return osc__builder_starve(builder);
+        return osc__builder_lack_memory(builder);
     for (size_t i = 0; i <= outermost; i++)
         *imported = names[i] =
             osc__builder_import_node(builder, layout->tables, &layout->tables.nodes[i], names);

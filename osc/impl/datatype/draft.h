@@ -168,7 +168,7 @@ OSC__INLINE void osc__join_add(osc__builder *builder, osc__join *join, const osc
     osc__entry *entry = (osc__entry *)osc__scratch_extend(&join->entries, sizeof *entry);
     osc__part *slot = (osc__part *)osc__scratch_extend(&join->parts, sizeof *slot);
     if (entry == NULL || slot == NULL) {
-        osc__builder_starve(builder);
+        osc__builder_lack_memory(builder);
         return;
     }
     entry->offset = offset;
@@ -239,7 +239,7 @@ OSC__INLINE struct osc__type *osc__draft_allocate(osc__builder *builder, const o
     size_t bytes = osc__builder_bytes(builder);
     struct osc__type *type = (struct osc__type *)malloc(sizeof *type + bytes);
     if (type == NULL) {
-        osc__builder_starve(builder);
+        osc__builder_lack_memory(builder);
         return NULL;
     }
     osc__head *head = (osc__head *)(void *)(type + 1);

@@ -19,8 +19,8 @@ typedef struct osc__site {
 } osc__site;
 
 typedef struct osc__site_id {
-    uint32_t slot;  /* OSC__SITE_SLOTS if there was no room */
-    uint32_t print; /* the same on every rank that runs the same program */
+    uint32_t slot; /* OSC__SITE_SLOTS if there was no room */
+    uint32_t hash; /* the same on every rank that runs the same program */
 } osc__site_id;
 
 typedef struct osc__sites {
@@ -29,13 +29,13 @@ typedef struct osc__sites {
 } osc__sites;
 
 /* Where code is loaded differs between ranks, but not its place within a page. */
-static inline uint32_t osc__site_print(const osc__site *site)
+static inline uint32_t osc__site_hash(const osc__site *site)
 {
-    uint64_t print = 0;
+    uint64_t hash = 0;
 
     for (size_t i = 0; i < OSC__SITE_FRAMES; i++)
-        print = osc__mix(print, (uintptr_t)site->frames[i] % 4096);
-    return (uint32_t)print;
+        hash = osc__mix(hash, (uintptr_t)site->frames[i] % 4096);
+    return (uint32_t)hash;
 }
 
 static inline osc__site_id osc__site_here(osc__sites *sites, const char *call)
@@ -43,8 +43,8 @@ static inline osc__site_id osc__site_here(osc__sites *sites, const char *call)
     osc__site site = {call, {NULL}};
 
     (void)backtrace(site.frames, OSC__SITE_FRAMES);
-    const uint32_t print = osc__site_print(&site);
-    osc__site_id id = {print % OSC__SITE_SLOTS, print};
+    const uint32_t hash = osc__site_hash(&site);
+    osc__site_id id = {hash % OSC__SITE_SLOTS, hash};
     for (; sites->slots[id.slot].call != NULL; id.slot = (id.slot + 1) % OSC__SITE_SLOTS)
         if (memcmp(&sites->slots[id.slot], &site, sizeof site) == 0)
             return id;

@@ -129,8 +129,8 @@ static inline osc_status osc__team_split_host(osc__call *call, osc_team *parent,
     return osc__team_partition(call, parent, osc__peer_host(self) & INT64_MAX, 0, out);
 }
 
-static inline osc_status osc__check_founders(osc__call *call, const osc__group *parent,
-                                             const int *ranks, size_t count)
+static inline osc_status osc__check_member_list(osc__call *call, const osc__group *parent,
+                                                const int *ranks, size_t count)
 {
     osc__rank_set listed = {(uint64_t *)calloc(osc__rank_set_words(parent->size), sizeof(uint64_t)),
                             parent->size, 0};
@@ -147,12 +147,12 @@ static inline osc_status osc__check_founders(osc__call *call, const osc__group *
 }
 
 /* The members meet under an id that they can all work out, and there choose a fresh one. */
-static inline osc_status osc__team_found(osc__call *call, osc_team *parent, const int *ranks,
-                                         size_t count, uint64_t tag, osc_team **out)
+static inline osc_status osc__team_from_list(osc__call *call, osc_team *parent, const int *ranks,
+                                             size_t count, uint64_t tag, osc_team **out)
 {
     if (out == NULL)
         return OSC__REFUSE(call, OSC_ERR_ARG, "`team` is NULL: pass the address of a handle");
-    OSC__TRY(osc__check_founders(call, &parent->group, ranks, count));
+    OSC__TRY(osc__check_member_list(call, &parent->group, ranks, count));
     osc__hold(call);
     osc_team *team = osc__team_new(call->job, count);
     if (team == NULL)
@@ -179,7 +179,7 @@ static inline osc_status osc__team_found(osc__call *call, osc_team *parent, cons
 static inline osc_status osc__team_create(osc__call *call, osc_team *parent, const int *ranks,
                                           size_t count, uint64_t tag, osc_team **out)
 {
-    const osc_status status = osc__team_found(call, parent, ranks, count, tag, out);
+    const osc_status status = osc__team_from_list(call, parent, ranks, count, tag, out);
 
     if (status != OSC_ERR_NO_MEMORY || count <= 1 || parent->group.size == 1)
         return status;

@@ -185,7 +185,7 @@ static inline void osc__begin_phase(osc__races *races, osc__win_races *watched, 
         memcpy(watched->snapshot, watched->win->core->base, watched->snapshot_bytes);
 }
 
-static inline void osc__adjourn(osc__meeting *meeting)
+static inline void osc__meeting_close(osc__meeting *meeting)
 {
     osc__array_clear(&meeting->windows);
     osc__array_clear(&meeting->outgoing);
@@ -223,7 +223,7 @@ OSC__ONE_COPY void osc__meet(osc_team *team, const osc_win *only)
     if (have_met)
         osc__report_findings(&meeting.search, team);
     free(accesses);
-    osc__adjourn(&meeting);
+    osc__meeting_close(&meeting);
 }
 
 #endif

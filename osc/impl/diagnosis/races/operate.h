@@ -110,7 +110,8 @@ static inline osc__access_record osc__record_operation(osc__races *races, const 
 }
 
 /* False if it moves nothing, or the engine is going to refuse it. */
-static inline bool osc__foresee(osc_win *win, const osc__operation *operation, osc__plan *plan)
+static inline bool osc__plan_in_advance(osc_win *win, const osc__operation *operation,
+                                        osc__plan *plan)
 {
     osc__call call;
 
@@ -157,7 +158,7 @@ static inline osc_status osc__races_operate(const char *name, osc_win *win,
     const osc__engine *next = &win->job->races->next;
     osc__plan plan;
 
-    if (win->core->races == NULL || !osc__foresee(win, operation, &plan))
+    if (win->core->races == NULL || !osc__plan_in_advance(win, operation, &plan))
         return next->operate(name, win, operation);
     osc__loan loan = osc__prepare_loans(name, win, &plan);
     osc__sighting sighting = osc__sighting_for(win, operation, &plan);

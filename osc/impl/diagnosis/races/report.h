@@ -17,7 +17,7 @@ OSC__COLD void osc__fail_at_exit(void *context, int status)
 
 static inline uint64_t osc__pair_of_sites(osc__site_id a, osc__site_id b)
 {
-    return (uint64_t)osc__min(a.print, b.print) << 32 | osc__max(a.print, b.print);
+    return (uint64_t)osc__min(a.hash, b.hash) << 32 | osc__max(a.hash, b.hash);
 }
 
 static inline bool osc__is_news(const osc__races *races, uint64_t pair)
