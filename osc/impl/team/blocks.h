@@ -66,9 +66,8 @@ OSC__ONE_COPY osc_status osc__sum_blocks(osc__call *call, const osc_team *team, 
     for (int rank = 0; rank < team->group.size; rank++)
         if (__builtin_add_overflow(*total, sizes[rank], total) || *total > (size_t)PTRDIFF_MAX)
             return OSC__REFUSE(call, OSC_ERR_LIMIT,
-                               "%s[%d] is %zu, which takes the sum over "
-                               "PTRDIFF_MAX",
-                               name, rank, sizes[rank]);
+                               "%s[%d] is %zu, which takes the sum over PTRDIFF_MAX", name, rank,
+                               sizes[rank]);
     return OSC_OK;
 }
 

@@ -119,7 +119,8 @@ static inline void osc__plan_exscan_link(osc__schedule *schedule, uintptr_t mine
                                          size_t bytes)
 {
     const int rank = schedule->team->group.rank;
-    const bool has_next = rank<schedule->team->group.size - 1, passes_on = rank> 0 && has_next;
+    const bool has_next = rank < schedule->team->group.size - 1;
+    const bool passes_on = rank > 0 && has_next;
     const uintptr_t sum =
         passes_on ? osc__schedule_scratch(schedule, OSC__FOR_OPERAND, bytes) : mine;
 

@@ -7,8 +7,8 @@
 
 /* Those in which every rank waits for the last. */
 #define OSC__MEETING_CALLS                                                                         \
-    "barrier|allgather|allgatherv|allreduce|alltoall|alltoallv|fence|win_make|win_free|team_"      \
-    "split|team_split_host|queue_quiesce"
+    "barrier|allgather|allgatherv|allreduce|alltoall|alltoallv|fence|win_make|win_free|"           \
+    "team_split|team_split_host|queue_quiesce"
 
 /* A call that is under way. */
 typedef struct osc__timing {

@@ -7,9 +7,8 @@
 
 /* Through these a rank hears nothing. What osc_start and osc_lock_all wait for counts elsewhere. */
 #define OSC__DEAF_CALLS                                                                            \
-    "abort_job|progress|"                                                                          \
-    "allocate|deallocate|team_free|win_detach|win_stats|win_set_name|start|lock_all|"              \
-    "check_list|refuse_argument"
+    "abort_job|progress|allocate|deallocate|team_free|win_detach|win_stats|win_set_name|start|"    \
+    "lock_all|check_list|refuse_argument"
 /* These are on a window, but write none of its bytes. */
 #define OSC__HARMLESS_CALLS "counter_value|counter_wait"
 
@@ -113,11 +112,15 @@ static inline osc_status osc__races_finalize(const char *name, osc_team *world)
     X(win_query) X(fence) X(complete) X(wait) X(test) X(lock) X(unlock) X(unlock_all) X(flush) \
     X(flush_all) X(sync) X(operate) X(request_test) X(request_wait_any) X(notify) X(wait_until) \
     X(post)
-/* clang-format on */
 #define OSC__SET_KNOWN(entry) engine->entry = osc__races_##entry;
 
-static inline void osc__wrap_for_races(osc__engine *engine){OSC__CALLS(OSC__SET_LISTENER)
-                                                                OSC__KNOWN_CALLS(OSC__SET_KNOWN)}
+static inline void osc__wrap_for_races(osc__engine *engine)
+{
+    OSC__CALLS(OSC__SET_LISTENER)
+    OSC__KNOWN_CALLS(OSC__SET_KNOWN)
+}
+
+/* clang-format on */
 
 /* Collective. False if some rank has no memory for it. */
 OSC__COLD bool osc__add_race_checker(osc__job *job)

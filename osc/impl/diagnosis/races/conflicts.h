@@ -35,8 +35,8 @@ typedef struct osc__search {
     osc__races *races;
     osc__win_races *watched;
     int rank; /* this one's in the team that meets */
-    const double
-        *written; /* by that team's ranks: when anyone last wrote where they could see it */
+    /* By that team's ranks: when anyone last wrote where they could see it. */
+    const double *written;
     bool has_pointers, has_unlogged;
     double ended;
     osc__finding findings[OSC__MOST_REPORTS];

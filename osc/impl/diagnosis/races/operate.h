@@ -82,8 +82,7 @@ static inline void osc__log_blocks(osc__races *races, const osc_win *win, const 
     }
 }
 
-/* A notifying operation counts as complete.
- */
+/* A notifying operation counts as complete. */
 static inline osc__access_record osc__record_operation(osc__races *races, const osc_win *win,
                                                        const osc__plan *plan, double issued)
 {
@@ -169,10 +168,10 @@ static inline osc_status osc__races_operate(const char *name, osc_win *win,
 
     if (has_seen && status == OSC_OK && sighting.after != sighting.before)
         has_seen = osc__look(win, operation->remote, sighting.after, sighting.bytes, false);
+    /* If this fails, a late reply may yet fill the sighting, so that is not freed. */
     if (!osc__finish_early(win, plan.rank, OSC__REMOTELY,
                            status == OSC_OK ? operation->request : NULL))
-        return status; /* NOLINT(clang-analyzer-unix.Malloc): a late reply may yet fill the sighting
-                        */
+        return status; /* NOLINT(clang-analyzer-unix.Malloc) */
     sighting.after = has_seen ? sighting.after : NULL;
     loan.request = operation->request != NULL ? *operation->request : NULL;
     if (status == OSC_OK)
