@@ -1,8 +1,8 @@
 /* osc/impl/diagnosis/memcheck.h: the entry points that an engine built with OSC_MEMCHECK replaces.
  *
- * An operation that fetches waits for its result, and puts it poisoned until the completing
- * call. So the engine itself never touches forbidden bytes, and every route behaves alike. The
- * gates of the fast paths stay shut, which brings in the calls of files built without the macro. */
+ * An operation that fetches waits for its result, which is then poisoned until the completing call.
+ * So the engine itself never touches forbidden bytes, and every route behaves alike. The gates of
+ * the fast paths stay shut, which brings in the calls of files built without the macro. */
 #ifndef OSC_IMPL_DIAGNOSIS_MEMCHECK_H
 #define OSC_IMPL_DIAGNOSIS_MEMCHECK_H
 
@@ -53,7 +53,7 @@ static inline osc_win *osc__release_results(osc_win *win)
     return win;
 }
 
-/* True if the request had a result poisoned, in which case it is complete. */
+/* True if the request had a poisoned result, in which case it is complete. */
 static inline bool osc__release_result_of(osc_request *request)
 {
     pthread_mutex_lock(&request->job->lock);

@@ -274,8 +274,9 @@ static inline size_t osc__combine_entries(osc__combiner *combiner, osc__cursor *
 
 /* Combines the next `bytes` bytes, which are whole elements that `op` applies to, holding one
  * stripe at a time. `source` is ignored for OSC_NO_OP. `old` is NULL or gets the target's old
- * values; it may be another cursor over the same buffer and layout as `source`. Returns how many it
- * has combined, like the rest: fewer if the guard gave up, and the cursors are then past them. */
+ * values; it may be another cursor over the same buffer and layout as `source`. Returns the bytes
+ * combined, as do the functions below: fewer if the guard gave up, and the cursors have then gone
+ * further than that. */
 static inline size_t osc__combine(const osc__guard *guard, unsigned element, unsigned op,
                                   osc__cursor *target, osc__cursor *source, osc__cursor *old,
                                   size_t bytes)

@@ -13,7 +13,7 @@ typedef enum osc__collective_kind {
     OSC__ALLTOALL,
     OSC__ALLTOALLV,
     OSC__ALLREDUCE,
-    OSC__REDUCE,
+    OSC__REDUCE, /* from here on they are one-way */
     OSC__SCAN,
     OSC__EXSCAN
 } osc__collective_kind;
