@@ -1,7 +1,7 @@
 /* transports/cma.h: copies straight between this process's memory and a neighbour's.
  * Containers often forbid that, so a caller must be able to do without. */
-#ifndef TRANSPORTS_CMA_H
-#define TRANSPORTS_CMA_H
+#ifndef OSC_TRANSPORTS_CMA_H
+#define OSC_TRANSPORTS_CMA_H
 
 #include "osc/base/system.h"
 #include "transports/send.h"

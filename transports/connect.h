@@ -1,6 +1,6 @@
 /* transports/connect.h: opens the link to a peer when it is first needed, and closes it. */
-#ifndef TRANSPORTS_CONNECT_H
-#define TRANSPORTS_CONNECT_H
+#ifndef OSC_TRANSPORTS_CONNECT_H
+#define OSC_TRANSPORTS_CONNECT_H
 
 #include "transports/send_desc.h"
 

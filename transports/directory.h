@@ -1,7 +1,7 @@
 /* transports/directory.h: how each rank is reached. A small job gathers every address at the start.
  * In a large one they stay with the launcher, and a rank fetches those that it needs. */
-#ifndef TRANSPORTS_DIRECTORY_H
-#define TRANSPORTS_DIRECTORY_H
+#ifndef OSC_TRANSPORTS_DIRECTORY_H
+#define OSC_TRANSPORTS_DIRECTORY_H
 
 #include "transports/introduction.h"
 

@@ -2,8 +2,8 @@
  *
  * UCX's shared-memory queue could do it, but a sender that is killed while it writes there blocks
  * that queue for all the others, for good. */
-#ifndef TRANSPORTS_DOORBELL_H
-#define TRANSPORTS_DOORBELL_H
+#ifndef OSC_TRANSPORTS_DOORBELL_H
+#define OSC_TRANSPORTS_DOORBELL_H
 
 #include "osc/base/cause.h"
 

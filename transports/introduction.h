@@ -2,8 +2,8 @@
  * can work together. In a small job every rank checks the same records, so all reach the same
  * verdict. In a large one rank 0 does that for all, so that the launcher's work grows as the job.
  */
-#ifndef TRANSPORTS_INTRODUCTION_H
-#define TRANSPORTS_INTRODUCTION_H
+#ifndef OSC_TRANSPORTS_INTRODUCTION_H
+#define OSC_TRANSPORTS_INTRODUCTION_H
 
 #include "transports/launcher/launcher.h"
 #include "transports/ucx.h"

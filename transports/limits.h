@@ -1,7 +1,7 @@
 /* transports/limits.h: what the system still allows this process. osc asks before UCX does, since
  * UCX crashes, spins or fills /dev/shm where it meets some of these limits. */
-#ifndef TRANSPORTS_LIMITS_H
-#define TRANSPORTS_LIMITS_H
+#ifndef OSC_TRANSPORTS_LIMITS_H
+#define OSC_TRANSPORTS_LIMITS_H
 
 #include "osc/base/cause.h"
 #include "osc/base/system.h"

@@ -1,7 +1,7 @@
 /* transports/mailbox.h: the shared memory in which a rank receives from the other ranks of its
  * host, its neighbours. Each has a ring there, whose pages exist only once it has written. */
-#ifndef TRANSPORTS_MAILBOX_H
-#define TRANSPORTS_MAILBOX_H
+#ifndef OSC_TRANSPORTS_MAILBOX_H
+#define OSC_TRANSPORTS_MAILBOX_H
 
 #include "transports/ring.h"
 

@@ -1,7 +1,7 @@
 /* transports/poll.h: drives the transport, declares peers dead, and sleeps until there is work.
  */
-#ifndef TRANSPORTS_POLL_H
-#define TRANSPORTS_POLL_H
+#ifndef OSC_TRANSPORTS_POLL_H
+#define OSC_TRANSPORTS_POLL_H
 
 #include "osc/base/system.h"
 #include "transports/receive.h"

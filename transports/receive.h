@@ -1,6 +1,6 @@
 /* transports/receive.h: hands arriving messages to the receiver, in the order they were sent. */
-#ifndef TRANSPORTS_RECEIVE_H
-#define TRANSPORTS_RECEIVE_H
+#ifndef OSC_TRANSPORTS_RECEIVE_H
+#define OSC_TRANSPORTS_RECEIVE_H
 
 #include "transports/send.h"
 

@@ -3,8 +3,8 @@
  *
  * UCX registers whatever it allocates with every card, which pins it whole. So osc makes its own
  * System V segments, which a neighbour also maps with no endpoint and no descriptor. */
-#ifndef TRANSPORTS_REGION_H
-#define TRANSPORTS_REGION_H
+#ifndef OSC_TRANSPORTS_REGION_H
+#define OSC_TRANSPORTS_REGION_H
 
 #include "transports/worker.h"
 

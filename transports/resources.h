@@ -1,6 +1,6 @@
 /* transports/resources.h: which transports UCX_TLS and UCX_NET_DEVICES leave to this process. */
-#ifndef TRANSPORTS_RESOURCES_H
-#define TRANSPORTS_RESOURCES_H
+#ifndef OSC_TRANSPORTS_RESOURCES_H
+#define OSC_TRANSPORTS_RESOURCES_H
 
 #include "transports/limits.h"
 #include "transports/ucx.h"

@@ -3,8 +3,8 @@
  * Each message takes a slot of one cache line, so a short one costs a single miss. A longer one
  * lies in the bulk area, at a place that both ends work out alike. A writer that dies halfway has
  * published nothing. */
-#ifndef TRANSPORTS_RING_H
-#define TRANSPORTS_RING_H
+#ifndef OSC_TRANSPORTS_RING_H
+#define OSC_TRANSPORTS_RING_H
 
 #include "osc/base/compiler.h"
 

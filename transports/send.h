@@ -1,6 +1,6 @@
 /* transports/send.h: sends a message, or wakes a neighbour. */
-#ifndef TRANSPORTS_SEND_H
-#define TRANSPORTS_SEND_H
+#ifndef OSC_TRANSPORTS_SEND_H
+#define OSC_TRANSPORTS_SEND_H
 
 #include "osc/base/copy.h"
 #include "transports/connect.h"

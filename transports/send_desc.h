@@ -1,7 +1,7 @@
 /* transports/send_desc.h: a buffer that holds a message until the transport is done
  * with it, and the completion counter through which its sender learns that. */
-#ifndef TRANSPORTS_SEND_DESC_H
-#define TRANSPORTS_SEND_DESC_H
+#ifndef OSC_TRANSPORTS_SEND_DESC_H
+#define OSC_TRANSPORTS_SEND_DESC_H
 
 #include "transports/transport.h"
 

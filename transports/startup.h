@@ -1,6 +1,6 @@
 /* transports/startup.h: opens the transport on all ranks together, and closes it. */
-#ifndef TRANSPORTS_STARTUP_H
-#define TRANSPORTS_STARTUP_H
+#ifndef OSC_TRANSPORTS_STARTUP_H
+#define OSC_TRANSPORTS_STARTUP_H
 
 #include "transports/directory_census.h"
 #include "transports/poll.h"

@@ -4,8 +4,8 @@
  * neighbour whose mailbox UCX can map, and as UCX active messages to everyone else. It never
  * blocks and never pushes back, so its user bounds what it sends. Its user also serialises all
  * calls. */
-#ifndef TRANSPORTS_TRANSPORT_H
-#define TRANSPORTS_TRANSPORT_H
+#ifndef OSC_TRANSPORTS_TRANSPORT_H
+#define OSC_TRANSPORTS_TRANSPORT_H
 
 #include "osc/base/list.h"
 #include "osc/base/pool.h"

@@ -1,6 +1,6 @@
 /* transports/ucx.h: UCX's header, and its failures in our terms. */
-#ifndef TRANSPORTS_UCX_H
-#define TRANSPORTS_UCX_H
+#ifndef OSC_TRANSPORTS_UCX_H
+#define OSC_TRANSPORTS_UCX_H
 
 #include "osc/base/cause.h"
 

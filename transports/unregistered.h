@@ -3,8 +3,8 @@
  *
  * Given plain memory, it would register it with the network card. That fails for read-only memory
  * and past the limit on locked memory, and keeps pinned whatever has ever been sent. */
-#ifndef TRANSPORTS_UNREGISTERED_H
-#define TRANSPORTS_UNREGISTERED_H
+#ifndef OSC_TRANSPORTS_UNREGISTERED_H
+#define OSC_TRANSPORTS_UNREGISTERED_H
 
 #include "osc/base/compiler.h"
 #include "transports/ucx.h"

@@ -1,6 +1,6 @@
 /* transports/worker.h: one UCX context and its worker, tuned for osc's messages. */
-#ifndef TRANSPORTS_WORKER_H
-#define TRANSPORTS_WORKER_H
+#ifndef OSC_TRANSPORTS_WORKER_H
+#define OSC_TRANSPORTS_WORKER_H
 
 #include "transports/resources.h"
 #include "transports/unregistered.h"
