@@ -101,8 +101,7 @@ static inline bool osc__transport_poll(osc__transport *transport)
 
     if (osc__ucx_is_due(transport, poll))
         worked |= osc__receive_from_ucx(transport);
-    OSC__FOR_EACH (link, &transport->backlogged)
-        worked |= osc__send_backlog(OSC__ITEM(link, osc__peer, backlog_link));
+    worked |= osc__send_backlogs(transport);
     if (poll % OSC__POLLS_PER_ROUND == 0)
         osc__check_liveness(transport);
     if (OSC__UNLIKELY(transport->any_broken)) {
@@ -116,8 +115,7 @@ static inline bool osc__transport_poll(osc__transport *transport)
 OSC__COLD bool osc__transport_push(osc__transport *transport)
 {
     (void)osc__receive_from_ucx(transport);
-    OSC__FOR_EACH (link, &transport->backlogged)
-        (void)osc__send_backlog(OSC__ITEM(link, osc__peer, backlog_link));
+    (void)osc__send_backlogs(transport);
     return transport->in_flight > 0 || !osc__list_alone(&transport->backlogged);
 }
 

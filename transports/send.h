@@ -171,4 +171,14 @@ static inline bool osc__send_backlog(osc__peer *peer)
     return moved;
 }
 
+/* Does so for every peer that has some. */
+OSC__INLINE bool osc__send_backlogs(osc__transport *transport)
+{
+    bool moved = false;
+
+    OSC__FOR_EACH (link, &transport->backlogged)
+        moved |= osc__send_backlog(OSC__ITEM(link, osc__peer, backlog_link));
+    return moved;
+}
+
 #endif
