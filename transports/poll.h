@@ -40,7 +40,7 @@ OSC__COLD void osc__declare_failed(osc__peer *peer)
  * moment before it counts as dead, so one that lives is given time, and then not called dead. */
 static inline void osc__question_death(osc__peer *peer, double now)
 {
-    if (strcmp(peer->failure_reason, OSC__PEER_GONE) != 0)
+    if (peer->link_fault != OSC__FAULT_OR_DEATH)
         return;
     if (!osc__liveness_is_alive(&peer->transport->liveness, peer->rank)) {
         peer->spared_until = 0;

@@ -24,14 +24,12 @@ typedef struct osc__envelope {
     uint32_t number; /* counts a source's messages, as UCX promises no order */
 } osc__envelope;
 
-/* The failure reason of a peer that is simply gone: the signs do not say which it was. */
-#define OSC__PEER_GONE "has died, has exited without osc_finalize, or cannot be reached"
-
-/* Why a peer that may be alive was given up. */
+/* Whether a peer was given up because its link failed. */
 typedef enum osc__link_fault {
     OSC__NO_LINK_FAULT,
-    OSC__FAULT_HERE, /* this rank lacks something, and leaves the job */
-    OSC__FAULT_THERE /* UCX has lost the link, and nothing is amiss here */
+    OSC__FAULT_OR_DEATH, /* the signs do not say which */
+    OSC__FAULT_HERE,     /* this rank lacks something, and leaves the job */
+    OSC__FAULT_THERE     /* UCX has lost the link, and nothing is amiss here */
 } osc__link_fault;
 
 typedef struct osc__peer {
@@ -40,8 +38,8 @@ typedef struct osc__peer {
     bool broken; /* nothing more is sent; a poll will declare it dead */
     bool dead;   /* all that it sent has been delivered. May be read without the user's lock. */
     bool is_disconnected; /* one of its messages was lost here, so no later one is delivered */
-    uint8_t link_fault;
-    uint8_t announced; /* the kinds of news of it that have been passed on, a bit for each */
+    uint8_t link_fault;   /* an osc__link_fault */
+    uint8_t announced;    /* the kinds of news of it that have been passed on, a bit for each */
     double died_at;
     double spared_until; /* a disconnected peer is not hung up on before it can have been told */
     const char *failure_reason; /* completes "rank 3 ..." */
@@ -131,11 +129,18 @@ static inline bool osc__peer_is_dead(const osc__peer *peer)
     return OSC__ACQUIRE(peer->dead);
 }
 
+/* In place of a failure reason, for a peer that has simply stopped being there. */
+#define OSC__PEER_GONE NULL
+
 static inline void osc__peer_break(osc__peer *peer, const char *failure_reason)
 {
     if (peer->broken)
         return;
     peer->broken = peer->transport->any_broken = true;
+    if (failure_reason == OSC__PEER_GONE) {
+        peer->link_fault = OSC__FAULT_OR_DEATH;
+        failure_reason = "has died, has exited without osc_finalize, or cannot be reached";
+    }
     peer->failure_reason = failure_reason;
 }
 
