@@ -6,24 +6,6 @@
 
 #include <poll.h>
 
-OSC__COLD void osc__release_spare_descriptors(osc__transport *transport)
-{
-    while (transport->spare_count > 0)
-        (void)close(transport->spare_descriptors[--transport->spare_count]);
-}
-
-/* UCX gives up a link for good if it cannot make its socket, or accept the peer's. */
-static inline void osc__ensure_descriptors(osc__transport *transport)
-{
-    if (transport->spare_count == 0)
-        return;
-    const int probe = dup(transport->spare_descriptors[0]);
-    if (probe >= 0)
-        (void)close(probe);
-    else
-        osc__release_spare_descriptors(transport);
-}
-
 /* What this rank lacks for a link, as a failure reason; or NULL. */
 OSC__COLD const char *osc__own_lack(void)
 {
@@ -124,8 +106,8 @@ OSC__COLD void osc__peer_open(osc__peer *peer)
     const bool is_self = peer->rank == transport->rank;
     ucp_ep_params_t params;
 
-    if (transport->spare_count > 0 && osc__lacks_descriptors())
-        osc__release_spare_descriptors(transport);
+    if (transport->spares.count > 0 && osc__lacks_descriptors())
+        osc__spares_release(&transport->spares);
     osc__peer_watch(peer);
     if (transport->resources.tcp && transport->resources.cards == 0)
         osc__liveness_await_host(&transport->liveness, peer->rank,

@@ -83,7 +83,7 @@ OSC__ONE_COPY void osc__check_liveness(osc__transport *transport)
         osc__peer_break(&transport->peers[rank], OSC__PEER_GONE);
     for (int rank; (rank = osc__liveness_next_doubt(&transport->liveness)) >= 0;)
         transport->on_doubt(&transport->peers[rank]);
-    osc__ensure_descriptors(transport);
+    osc__spares_release_if_needed(&transport->spares);
 }
 
 static inline bool osc__ucx_is_due(const osc__transport *transport, unsigned poll)

@@ -161,17 +161,6 @@ static inline osc_status osc__transport_publish_address(osc__transport *transpor
     return osc__peer_directory_publish(&transport->directory, &address.head, cause);
 }
 
-static inline void osc__reserve_descriptors(osc__transport *transport)
-{
-    while (transport->size > 1 && transport->spare_count < OSC__SPARE_DESCRIPTORS) {
-        const int spare = eventfd(0, EFD_CLOEXEC);
-
-        if (spare < 0)
-            return;
-        transport->spare_descriptors[transport->spare_count++] = spare;
-    }
-}
-
 /* Connects to the next rank, so that a UCX_TLS that cannot join the job fails now, and each rank
  * has a watcher. On a small host it watches every neighbour. */
 static inline osc_status osc__transport_reach_out(osc__transport *transport, osc__cause *cause)
@@ -191,7 +180,8 @@ static inline osc_status osc__transport_reach_out(osc__transport *transport, osc
     if (transport->size == 1 || osc__peer_connect(next)) {
         transport->liveness.first_dials =
             osc__liveness_try_first_dial(&transport->liveness, next->rank);
-        osc__reserve_descriptors(transport);
+        if (transport->size > 1)
+            osc__spares_reserve(&transport->spares);
         return OSC_OK;
     }
     if (next->link_fault != OSC__FAULT_HERE)
@@ -254,7 +244,7 @@ OSC__COLD void osc__transport_close(osc__transport *transport)
         osc__peer_directory_forget(&transport->directory, transport->peers[rank].address);
     }
     osc__liveness_close(&transport->liveness);
-    osc__release_spare_descriptors(transport);
+    osc__spares_release(&transport->spares);
     osc__pool_close(&transport->small_descs);
     osc__pool_close(&transport->large_descs);
     free(transport->directory.table);

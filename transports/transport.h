@@ -14,6 +14,7 @@
 #include "transports/liveness/liveness.h"
 #include "transports/mailbox.h"
 #include "transports/region.h"
+#include "transports/spare_descriptors.h"
 
 typedef struct osc__transport osc__transport;
 
@@ -66,8 +67,6 @@ typedef struct osc__receiver {
     void *context;
 } osc__receiver;
 
-enum { OSC__SPARE_DESCRIPTORS = 8 };
-
 struct osc__transport {
     int rank, size;
     osc__peer *peers;
@@ -80,8 +79,7 @@ struct osc__transport {
     osc__worker worker;
 
     osc__peer_directory directory;
-    int spare_descriptors[OSC__SPARE_DESCRIPTORS]; /* for UCX, when the program has all the rest */
-    int spare_count;
+    osc__spare_descriptors spares;
 
     osc__region mailbox;
     osc__doorbell doorbell;
