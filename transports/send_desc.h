@@ -1,33 +1,9 @@
-/* transports/send_desc.h: a buffer that holds a message until the transport is done
- * with it, and the completion counter through which its sender learns that. */
+/* transports/send_desc.h: a buffer that holds a message until the transport is done with it. */
 #ifndef OSC_TRANSPORTS_SEND_DESC_H
 #define OSC_TRANSPORTS_SEND_DESC_H
 
+#include "transports/completion.h"
 #include "transports/transport.h"
-
-/* Counts unfinished uses of somebody's memory. A parent counts its children's too. */
-typedef struct osc__completion {
-    size_t pending;
-    struct osc__completion *parent;
-} osc__completion;
-
-static inline void osc__completion_raise(osc__completion *completion)
-{
-    for (; completion != NULL; completion = completion->parent)
-        completion->pending++;
-}
-
-static inline void osc__completion_lower(osc__completion *completion)
-{
-    for (; completion != NULL; completion = completion->parent)
-        completion->pending--;
-}
-
-static inline bool osc__completion_counts_toward(const osc__completion *completion,
-                                                 const osc__completion *total)
-{
-    return completion != NULL && (completion == total || completion->parent == total);
-}
 
 /* Its contents follow it. */
 typedef struct osc__send_desc {
