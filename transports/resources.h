@@ -126,7 +126,7 @@ OSC__COLD osc_status osc__resources_list(const osc__resources *known, osc__resou
 
     if (reason != UCS_OK)
         return osc__fail_ucx(cause, reason, "read its UCX_* variables");
-    reason = osc__ucx_init(config, UCP_FEATURE_AM, &context);
+    reason = osc__ucx_init(config, UCP_FEATURE_AM, 0, 0, &context);
     ucp_config_release(config);
     if (reason != UCS_OK)
         return osc__fail_ucx(cause, reason,

@@ -38,14 +38,18 @@ static inline ucs_status_t osc__ucx_read_config(ucp_config_t **config)
     return ucp_config_read("OSC", NULL, config);
 }
 
-static inline ucs_status_t osc__ucx_init(const ucp_config_t *config, uint64_t features,
-                                         ucp_context_h *context)
+/* `ranks` and `neighbours` are hints for UCX's choice of transports, or 0. */
+static inline ucs_status_t osc__ucx_init(const ucp_config_t *config, uint64_t features, int ranks,
+                                         int neighbours, ucp_context_h *context)
 {
     ucp_params_t params;
 
     memset(&params, 0, sizeof params);
-    params.field_mask = UCP_PARAM_FIELD_FEATURES;
+    params.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
+                        UCP_PARAM_FIELD_ESTIMATED_NUM_PPN;
     params.features = features;
+    params.estimated_num_eps = osc__max(1, (size_t)ranks);
+    params.estimated_num_ppn = osc__max(1, (size_t)neighbours);
     return ucp_init(&params, config, context);
 }
 

@@ -98,17 +98,11 @@ static inline void osc__worker_tune_keepalive(ucp_config_t *config, double silen
 
 static inline ucs_status_t osc__worker_make_context(osc__worker *worker, const ucp_config_t *config)
 {
-    ucp_params_t params;
+    uint64_t features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
 
-    memset(&params, 0, sizeof params);
-    params.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
-                        UCP_PARAM_FIELD_ESTIMATED_NUM_PPN;
-    params.features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
     if (worker->has_rma)
-        params.features |= UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
-    params.estimated_num_eps = osc__max(1, (size_t)worker->ranks);
-    params.estimated_num_ppn = osc__max(1, (size_t)worker->neighbours);
-    return ucp_init(&params, config, &worker->context);
+        features |= UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64;
+    return osc__ucx_init(config, features, worker->ranks, worker->neighbours, &worker->context);
 }
 
 /* Also undoes an open that failed halfway. */
