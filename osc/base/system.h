@@ -36,7 +36,8 @@ enum {
     OSC__SIG_SETMASK = 2,
     OSC__SIGBUS = 7,
     OSC__MADV_DONTNEED = 4,
-    OSC__MADV_REMOVE = 9
+    OSC__MADV_REMOVE = 9,
+    OSC__MADV_DONTFORK = 10
 };
 
 /* Seconds since some fixed moment. */

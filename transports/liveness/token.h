@@ -8,8 +8,6 @@
 #include <errno.h>
 #include <sys/shm.h>
 
-enum { OSC__MADV_DONTFORK = 10 };
-
 /* Returns its name, which is its id plus one, or 0 if the kernel gives none. */
 static inline uint32_t osc__token_make(void **mapping)
 {
