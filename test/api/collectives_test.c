@@ -1,5 +1,6 @@
 /* test/api/collectives_test.c: barrier, broadcast, allgather and allreduce on the world. */
-#include "test/api/reference.h"
+#include "test/api/support.h"
+#include "test/reference.h"
 
 static const size_t SIZES[] = {0, 1, 255, 4097, 8193, 64001};
 enum { GUARD = 0xee };
@@ -110,7 +111,7 @@ TEST allreduce_sums_any_count_apart_and_in_place(void)
 /* A pair's padding in the result keeps the filler that it had. */
 static void check_reduction(const element *e, osc_op op)
 {
-    enum { COUNT = 19, ROOM = COUNT * sizeof(long double[2]), FILLER = 0x3c };
+    enum { COUNT = 19, ROOM = COUNT * MOST_EXTENT, FILLER = 0x3c };
     _Alignas(long double) char mine[ROOM], model[ROOM], result[ROOM];
 
     describe("op %d", op);

@@ -1,6 +1,7 @@
-/* test/api/reductions_test.c: every operation on every element type agrees with plain C, at any
- * alignment, and the undefined ones are refused. */
-#include "test/api/reference.h"
+/* test/api/reductions_test.c: every operation on the types of reference.h agrees with plain C, at
+ * any alignment, and the undefined ones are refused. */
+#include "test/api/support.h"
+#include "test/reference.h"
 
 /* FEW elements fill two of the widest vectors and leave a tail. MANY_BYTES cross stripes and
  * fragments, which then cut through elements that are out of alignment. */

@@ -1,8 +1,9 @@
 /* test/list/list_test.c: the operations on lists, against plain C. */
-#include "test/api/reference.h"
+#include "test/api/support.h"
+#include "test/reference.h"
 
 /* Each origin has SLOTS elements in every window. A list is longer than osc takes at a time. */
-enum { SLOTS = 40, ENTRIES = 700, MOST_EXTENT = 32, MOST_RANKS = 8, FILLER = 0x5c };
+enum { SLOTS = 40, ENTRIES = 700, MOST_RANKS = 8, FILLER = 0x5c };
 
 typedef struct list {
     int ranks[ENTRIES];

@@ -1,7 +1,8 @@
 /* test/list/scaled_test.c: osc_accumulate_scaled, against plain C. */
-#include "test/api/reference.h"
+#include "test/api/support.h"
+#include "test/reference.h"
 
-enum { MOST_EXTENT = 32, GUARDED = 128 << 10 };
+enum { GUARDED = 128 << 10 };
 
 /* `rows` of `width` elements, at these distances in the target and in the source. */
 typedef struct shape {

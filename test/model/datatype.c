@@ -70,7 +70,7 @@ static const datatype *predefined(source *from, const element *of)
     for (size_t byte = 0; byte < type->map.bytes; byte++)
         type->map.offsets[byte] = (int32_t)element_offset(of, byte);
     type->map.high = type->map.offsets[type->map.bytes - 1] + 1;
-    type->extent = (ptrdiff_t)element_extent(of);
+    type->extent = (ptrdiff_t)of->extent;
     type->alignment = (ptrdiff_t)element_alignment(of);
     return type;
 }

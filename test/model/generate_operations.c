@@ -74,7 +74,7 @@ static const element *random_element(generator *g, const operation *op)
     for (;;) {
         const element *type = element_random(g->from);
         if ((!needs_hardware_atomics(g, op) || element_is_hardware_atomic(type)) &&
-            (op->action != COMPARE_AND_SWAP || element_compares_and_swaps(type)))
+            (op->action != COMPARE_AND_SWAP || type->swappable))
             return type;
     }
 }
@@ -161,7 +161,7 @@ static bool aim_again(generator *g, operation *op, const operation *earlier)
         op->op = earlier->op;
     else
         op->op = element_random_op(g->from, type);
-    if (op->action == COMPARE_AND_SWAP && !element_compares_and_swaps(type))
+    if (op->action == COMPARE_AND_SWAP && !type->swappable)
         return false;
     return !is_single(op->action) || (plain && op->records == 1);
 }

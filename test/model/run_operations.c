@@ -51,7 +51,7 @@ static osc_type make_type(runner *run, const datatype *type)
     osc_type inner[MAX_MEMBERS], made;
 
     if (type->constructor == PREDEFINED)
-        return type->element->handle;
+        return type->element->type;
     for (size_t i = 0; i < count; i++)
         inner[i] = make_type(run, datatype_member(type, i));
     CALL(run, construct(type, inner, &made));

@@ -1,15 +1,19 @@
-/* test/api/reference.c: the table that reference.h declares. */
-#include "test/api/reference.h"
+/* test/reference.c: the table that reference.h declares. */
+#include "test/reference.h"
+
+#include "test/harness.h"
 
 #include <complex.h>
+#include <string.h>
 
+/* The reductions of each family. */
 enum {
-    ARITHMETIC = OP_BIT(OSC_SUM) | OP_BIT(OSC_PROD),
-    EXTREMES = OP_BIT(OSC_MIN) | OP_BIT(OSC_MAX),
-    LOCATIONS = OP_BIT(OSC_MINLOC) | OP_BIT(OSC_MAXLOC),
-    LOGICAL = OP_BIT(OSC_LAND) | OP_BIT(OSC_LOR) | OP_BIT(OSC_LXOR),
-    BITWISE = OP_BIT(OSC_BAND) | OP_BIT(OSC_BOR) | OP_BIT(OSC_BXOR),
-    INTEGRAL = ARITHMETIC | EXTREMES | LOGICAL | BITWISE
+    RAW_OPS = OP_BIT(OSC_BAND) | OP_BIT(OSC_BOR) | OP_BIT(OSC_BXOR),
+    LOGICAL_OPS = OP_BIT(OSC_LAND) | OP_BIT(OSC_LOR) | OP_BIT(OSC_LXOR),
+    COMPLEX_OPS = OP_BIT(OSC_SUM) | OP_BIT(OSC_PROD),
+    REAL_OPS = COMPLEX_OPS | OP_BIT(OSC_MIN) | OP_BIT(OSC_MAX),
+    INTEGER_OPS = REAL_OPS | LOGICAL_OPS | RAW_OPS,
+    PAIR_OPS = OP_BIT(OSC_MINLOC) | OP_BIT(OSC_MAXLOC)
 };
 
 /* Unsigned, so that sums and products wrap; the caller cuts the result to its own width. */
@@ -49,7 +53,7 @@ static int smaller(uint64_t random)
 #define IS_EXTREME(op) ((op) == OSC_MIN || (op) == OSC_MAX)
 
 /* `drawn` is an expression in `random`; `combined` is one in `a`, `b` and `op`. */
-#define SCALAR(name, T, drawn, combined)                                                           \
+#define DEFINE_SCALAR(name, T, drawn, combined)                                                    \
     static void draw_##name(void *item, uint64_t random)                                           \
     {                                                                                              \
         const T value = (T)(drawn);                                                                \
@@ -72,18 +76,19 @@ static int smaller(uint64_t random)
     }                                                                                              \
     typedef T name##_item
 
-#define INTEGER(name, T)                                                                           \
-    SCALAR(name, T, random % 5 == 0 ? 0 : random,                                                  \
-           IS_EXTREME(op) ? EXTREME(a, b, op) : (T)combine_bits((uint64_t)a, (uint64_t)b, op))
-#define REAL(name, T)                                                                              \
-    SCALAR(name, T, small(random) / 2.0,                                                           \
-           IS_EXTREME(op) ? EXTREME(a, b, op) : (op == OSC_SUM ? a + b : a * b))
-#define COMPLEX(name, T)                                                                           \
-    SCALAR(name, T, (float)smaller(random) + (float)smaller(random >> 8) * I,                      \
-           op == OSC_SUM ? a + b : a * b)
+#define DEFINE_INTEGER(name, T)                                                                    \
+    DEFINE_SCALAR(name, T, random % 5 == 0 ? 0 : random,                                           \
+                  IS_EXTREME(op) ? EXTREME(a, b, op)                                               \
+                                 : (T)combine_bits((uint64_t)a, (uint64_t)b, op))
+#define DEFINE_REAL(name, T)                                                                       \
+    DEFINE_SCALAR(name, T, small(random) / 2.0,                                                    \
+                  IS_EXTREME(op) ? EXTREME(a, b, op) : (op == OSC_SUM ? a + b : a * b))
+#define DEFINE_COMPLEX(name, T)                                                                    \
+    DEFINE_SCALAR(name, T, (float)smaller(random) + (float)smaller(random >> 8) * I,               \
+                  op == OSC_SUM ? a + b : a * b)
 
 /* Equal values keep the lower index. Members are copied one by one, around the padding. */
-#define PAIR(name, scalar)                                                                         \
+#define DEFINE_PAIR(name, scalar)                                                                  \
     typedef struct {                                                                               \
         scalar##_item value;                                                                       \
         int index;                                                                                 \
@@ -114,55 +119,61 @@ static int smaller(uint64_t random)
     }                                                                                              \
     typedef name##_item name##_pair
 
-SCALAR(truth, bool, random >> 7 & 1, combine_bits(a, b, op) != 0);
-INTEGER(i8, int8_t);
-INTEGER(i16, int16_t);
-INTEGER(i32, int32_t);
-INTEGER(i64, int64_t);
-INTEGER(u8, uint8_t);
-INTEGER(u16, uint16_t);
-INTEGER(u32, uint32_t);
-INTEGER(u64, uint64_t);
-REAL(f, float);
-REAL(d, double);
-REAL(ld, long double);
-COMPLEX(cf, float complex);
-COMPLEX(cd, double complex);
-COMPLEX(cld, long double complex);
-PAIR(i16_int, i16);
-PAIR(i32_int, i32);
-PAIR(i64_int, i64);
-PAIR(f_int, f);
-PAIR(d_int, d);
-PAIR(ld_int, ld);
+DEFINE_SCALAR(truth, bool, random >> 7 & 1, combine_bits(a, b, op) != 0);
+DEFINE_INTEGER(i8, int8_t);
+DEFINE_INTEGER(i16, int16_t);
+DEFINE_INTEGER(i32, int32_t);
+DEFINE_INTEGER(i64, int64_t);
+DEFINE_INTEGER(u8, uint8_t);
+DEFINE_INTEGER(u16, uint16_t);
+DEFINE_INTEGER(u32, uint32_t);
+DEFINE_INTEGER(u64, uint64_t);
+DEFINE_REAL(f, float);
+DEFINE_REAL(d, double);
+DEFINE_REAL(ld, long double);
+DEFINE_COMPLEX(cf, float complex);
+DEFINE_COMPLEX(cd, double complex);
+DEFINE_COMPLEX(cld, long double complex);
+DEFINE_PAIR(i16_int, i16);
+DEFINE_PAIR(i32_int, i32);
+DEFINE_PAIR(i64_int, i64);
+DEFINE_PAIR(f_int, f);
+DEFINE_PAIR(d_int, d);
+DEFINE_PAIR(ld_int, ld);
 
-#define ROW(type, name, reductions, swappable)                                                     \
-#type, type, sizeof(name##_item), reductions, swappable, draw_##name, combine_##name,          \
-        same_##name
+#define IS_FLOATING(T)                                                                             \
+    _Generic((T)0, float : true, double : true, long double : true, default : false)
+#define ROW(handle, kind, group, T)                                                                \
+    {                                                                                              \
+        .name = #handle, .type = handle, .family = group, .extent = sizeof(kind##_item),           \
+        .scalar = sizeof(T), .is_floating = IS_FLOATING(T), .reductions = group##_OPS,             \
+        .swappable = group <= INTEGER, .draw = draw_##kind, .combine = combine_##kind,             \
+        .same = same_##kind                                                                        \
+    }
 
 const element ELEMENTS[ELEMENT_TYPES] = {
-    {ROW(OSC_BYTE, u8, BITWISE, true)},
-    {ROW(OSC_BOOL, truth, LOGICAL, true)},
-    {ROW(OSC_INT8, i8, INTEGRAL, true)},
-    {ROW(OSC_INT16, i16, INTEGRAL, true)},
-    {ROW(OSC_INT32, i32, INTEGRAL, true)},
-    {ROW(OSC_INT64, i64, INTEGRAL, true)},
-    {ROW(OSC_UINT8, u8, INTEGRAL, true)},
-    {ROW(OSC_UINT16, u16, INTEGRAL, true)},
-    {ROW(OSC_UINT32, u32, INTEGRAL, true)},
-    {ROW(OSC_UINT64, u64, INTEGRAL, true)},
-    {ROW(OSC_FLOAT, f, ARITHMETIC | EXTREMES, false)},
-    {ROW(OSC_DOUBLE, d, ARITHMETIC | EXTREMES, false)},
-    {ROW(OSC_LONG_DOUBLE, ld, ARITHMETIC | EXTREMES, false)},
-    {ROW(OSC_FLOAT_COMPLEX, cf, ARITHMETIC, false)},
-    {ROW(OSC_DOUBLE_COMPLEX, cd, ARITHMETIC, false)},
-    {ROW(OSC_LONG_DOUBLE_COMPLEX, cld, ARITHMETIC, false)},
-    {ROW(OSC_INT16_INT, i16_int, LOCATIONS, false)},
-    {ROW(OSC_INT32_INT, i32_int, LOCATIONS, false)},
-    {ROW(OSC_INT64_INT, i64_int, LOCATIONS, false)},
-    {ROW(OSC_FLOAT_INT, f_int, LOCATIONS, false)},
-    {ROW(OSC_DOUBLE_INT, d_int, LOCATIONS, false)},
-    {ROW(OSC_LONG_DOUBLE_INT, ld_int, LOCATIONS, false)},
+    ROW(OSC_BYTE, u8, RAW, uint8_t),
+    ROW(OSC_BOOL, truth, LOGICAL, bool),
+    ROW(OSC_INT8, i8, INTEGER, int8_t),
+    ROW(OSC_INT16, i16, INTEGER, int16_t),
+    ROW(OSC_INT32, i32, INTEGER, int32_t),
+    ROW(OSC_INT64, i64, INTEGER, int64_t),
+    ROW(OSC_UINT8, u8, INTEGER, uint8_t),
+    ROW(OSC_UINT16, u16, INTEGER, uint16_t),
+    ROW(OSC_UINT32, u32, INTEGER, uint32_t),
+    ROW(OSC_UINT64, u64, INTEGER, uint64_t),
+    ROW(OSC_FLOAT, f, REAL, float),
+    ROW(OSC_DOUBLE, d, REAL, double),
+    ROW(OSC_LONG_DOUBLE, ld, REAL, long double),
+    ROW(OSC_FLOAT_COMPLEX, cf, COMPLEX, float),
+    ROW(OSC_DOUBLE_COMPLEX, cd, COMPLEX, double),
+    ROW(OSC_LONG_DOUBLE_COMPLEX, cld, COMPLEX, long double),
+    ROW(OSC_INT16_INT, i16_int, PAIR, int16_t),
+    ROW(OSC_INT32_INT, i32_int, PAIR, int32_t),
+    ROW(OSC_INT64_INT, i64_int, PAIR, int64_t),
+    ROW(OSC_FLOAT_INT, f_int, PAIR, float),
+    ROW(OSC_DOUBLE_INT, d_int, PAIR, double),
+    ROW(OSC_LONG_DOUBLE_INT, ld_int, PAIR, long double),
 };
 
 void draw_elements(const element *e, void *items, size_t count, uint64_t seed, int filler)

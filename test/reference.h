@@ -1,18 +1,25 @@
-/* test/api/reference.h: every predefined type and operation in plain C, to compare osc with. */
-#ifndef OSC_TEST_API_REFERENCE_H
-#define OSC_TEST_API_REFERENCE_H
+/* test/reference.h: predefined types and their operations in plain C, to compare osc with. It
+ * shares no code with osc's kernels. Types from OSC_FLOAT_FLOAT on are left to test/datatype. */
+#ifndef TEST_REFERENCE_H
+#define TEST_REFERENCE_H
 
-#include "test/api/support.h"
+#include "osc/osc.h"
 
 #define OP_BIT(op) (1u << (op))
 
-enum { OPS = OSC_NO_OP + 1, ELEMENT_TYPES = 22 };
+enum { OPS = OSC_NO_OP + 1, ELEMENT_TYPES = 22, MOST_EXTENT = 32 };
+
+/* The groups by which MPI says which operations are defined. */
+typedef enum family { RAW, LOGICAL, INTEGER, REAL, COMPLEX, PAIR } family;
 
 /* The functions take addresses of any alignment, and leave a pair's padding alone. */
 typedef struct element {
     const char *name;
     osc_type type;
+    family family;
     size_t extent;
+    size_t scalar; /* bytes of the value, or of each part of a complex one */
+    bool is_floating;
     unsigned reductions; /* those that MPI defines, by OP_BIT */
     bool swappable;      /* MPI defines compare-and-swap */
     void (*draw)(void *item, uint64_t random);
@@ -20,7 +27,7 @@ typedef struct element {
     bool (*same)(const void *a, const void *b); /* a pair's padding counts */
 } element;
 
-extern const element ELEMENTS[ELEMENT_TYPES];
+extern const element ELEMENTS[ELEMENT_TYPES]; /* the first is OSC_BYTE */
 
 /* Values repeat and are often zero, and floating ones add and multiply exactly. Padding gets
  * `filler`. */
