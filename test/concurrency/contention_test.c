@@ -2,12 +2,8 @@
  * route, on the same elements. Each must be atomic against all the others. */
 #include "test/concurrency/fixture.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
     PAGE = 4096,
-    WORD = sizeof(uint64_t),
     LONG_RUN = 2100,    /* words: past the eager limit, and over four page boundaries */
     HARDWARE_RUN = 520, /* each word may be a round trip, so over one only */
     STRIDE = 3
@@ -128,7 +124,7 @@ static void add_in_every_way(const setup *how, size_t start)
     static void (*const ways[])(arena *) = {add_singly,        add_long,    add_fetching,
                                             add_long_fetching, add_strided, add_by_swapping,
                                             read_long};
-    const window w = open_window(how, start + LONG_RUN * WORD);
+    const window w = open_window_as(how, start + LONG_RUN * WORD);
     arena *a = calloc(1, sizeof *a);
 
     ASSERT(a != NULL);
@@ -136,20 +132,20 @@ static void add_in_every_way(const setup *how, size_t start)
     a->win = w.win;
     a->start = start;
     a->words = how->hardware_atomics ? HARDWARE_RUN : LONG_RUN;
-    a->random = (uint64_t)my_rank();
+    a->random = (uint64_t)me();
     for (size_t word = 0; word < a->words; word++)
         a->increments[word] = increment;
 
     ASSERT_OK(osc_lock_all(w.win, 0));
     for (pace loop = start_together(); another_round(&loop);)
-        ways[(size_t)(loop.rounds + my_rank()) % LENGTH(ways)](a);
+        ways[(size_t)(loop.rounds + me()) % LENGTH(ways)](a);
     ASSERT_OK(osc_unlock_all(w.win));
 
     sum_over_ranks(a->added, a->words);
     ASSERT_OK(osc_sync(w.win));
-    for (size_t word = 0; my_rank() == HOME && word < a->words; word++) {
+    for (size_t word = 0; me() == HOME && word < a->words; word++) {
         uint64_t value;
-        memcpy(&value, w.memory + disp_of(a, word), WORD);
+        memcpy(&value, (char *)w.base + disp_of(a, word), WORD);
         ASSERT_EQ(a->added[word] * increment, value);
     }
     close_window(w);
@@ -202,15 +198,15 @@ static void draw_tickets(const setup *how)
 {
     enum { TICKETS = 30 };
     const size_t disp = how->hardware_atomics ? PAGE - WORD : PAGE - 1;
-    const size_t total = TICKETS * (size_t)job_size();
-    const window w = open_window(how, 2 * PAGE);
+    const size_t total = TICKETS * (size_t)ranks();
+    const window w = open_window_as(how, 2 * PAGE);
     uint64_t *drawn = calloc(total, sizeof *drawn);
 
     ASSERT(drawn != NULL);
     ASSERT_OK(osc_lock_all(w.win, 0));
-    ASSERT_OK(osc_barrier(test_world()));
+    barrier();
     for (int i = 0; i < TICKETS; i++) {
-        const uint64_t ticket = draw_ticket(w.win, disp, (i + my_rank()) % 3);
+        const uint64_t ticket = draw_ticket(w.win, disp, (i + me()) % 3);
         ASSERT(ticket < total);
         drawn[ticket]++;
     }
@@ -234,12 +230,12 @@ static void swap_wide_tokens(const setup *how)
 {
     enum { TOKENS = 600, START = PAGE - 5 };
     typedef double token[2];
-    const window w = open_window(how, START + TOKENS * sizeof(token));
+    const window w = open_window_as(how, START + TOKENS * sizeof(token));
     token held[TOKENS], taken[TOKENS];
-    uint64_t random = (uint64_t)my_rank(), balance = 0;
+    uint64_t random = (uint64_t)me(), balance = 0;
 
     for (int i = 0; i < TOKENS; i++) {
-        held[i][0] = held[i][1] = my_rank() * TOKENS + i + 1;
+        held[i][0] = held[i][1] = me() * TOKENS + i + 1;
         balance -= (uint64_t)held[i][0];
     }
     ASSERT_OK(osc_lock_all(w.win, 0));
@@ -253,10 +249,10 @@ static void swap_wide_tokens(const setup *how)
         memcpy(held, taken, count * sizeof(token));
     }
     ASSERT_OK(osc_unlock_all(w.win));
-    ASSERT_OK(osc_barrier(test_world()));
+    barrier();
     ASSERT_OK(osc_sync(w.win));
 
-    memcpy(taken, w.memory + START, sizeof taken);
+    memcpy(taken, (char *)w.base + START, sizeof taken);
     for (int i = 0; i < TOKENS; i++)
         balance += (uint64_t)held[i][0] + (uint64_t)taken[i][1];
     sum_over_ranks(&balance, 1);

@@ -234,12 +234,12 @@ static void answer_as_peer(osc_win *win, move m)
 
 static void make_legal_move(trial *t, move m, int form)
 {
-    if (my_rank() == SELF || (m & (ANY_FENCE | FREE)) != 0)
+    if (me() == SELF || (m & (ANY_FENCE | FREE)) != 0)
         ASSERT_OK(call(t, m, form));
-    else if (my_rank() == PEER)
+    else if (me() == PEER)
         answer_as_peer(t->win, m);
     if (m == COMPLETE) /* the peer may not be locked until it has waited */
-        ASSERT_OK(osc_barrier(test_world()));
+        barrier();
 
     t->operated |= (m & (OPERATE_ON_PEER | OPERATE_ON_SELF)) != 0;
     t->to_close &= ~(int)m;
@@ -309,7 +309,7 @@ static void try_illegal_calls(const state *s)
 
     name_case(s, LAST_MOVE, 0);
     trial t = reach(s);
-    for (int m = 1; my_rank() == SELF && m <= LAST_MOVE; m <<= 1) {
+    for (int m = 1; me() == SELF && m <= LAST_MOVE; m <<= 1) {
         for (int form = 0; !is_legal(s, m) && form < forms_of((move)m); form++) {
             name_case(s, m, form);
             expect_refusal(&t, (move)m, form);
@@ -317,7 +317,7 @@ static void try_illegal_calls(const state *s)
     }
     test_context("state \"%s\", after the refused calls", s->name);
     close_epochs(&t);
-    ASSERT_OK(osc_barrier(test_world()));
+    barrier();
     ASSERT_OK(osc_sync(t.win));
     ASSERT_OK(osc_counter_value(t.win, 0, &notices));
     ASSERT_EQ(0, notices);
@@ -328,7 +328,7 @@ static void try_illegal_calls(const state *s)
 
 static void for_each_state(void (*body)(const state *))
 {
-    if (job_size() <= PEER)
+    if (ranks() <= PEER)
         SKIP("needs a peer");
     for (size_t i = 0; i < LENGTH(states); i++)
         body(&states[i]);
@@ -347,7 +347,7 @@ TEST other_calls_are_refused_and_change_nothing(void)
 /* Attaching has no bearing on epochs, so one epoch of each kind stands for the rest. */
 TEST memory_can_be_attached_in_any_epoch(void)
 {
-    const int me = my_rank();
+    const int self = me();
     uint64_t regions[4];
     osc_win *win;
 
@@ -355,12 +355,12 @@ TEST memory_can_be_attached_in_any_epoch(void)
     ASSERT_OK(osc_win_attach(win, &regions[0], sizeof *regions));
     ASSERT_OK(osc_fence(win, 0));
     ASSERT_OK(osc_win_attach(win, &regions[1], sizeof *regions));
-    ASSERT_OK(osc_lock(win, me, OSC_LOCK_EXCLUSIVE, 0));
+    ASSERT_OK(osc_lock(win, self, OSC_LOCK_EXCLUSIVE, 0));
     ASSERT_OK(osc_win_attach(win, &regions[2], sizeof *regions));
     ASSERT_OK(osc_win_detach(win, &regions[0]));
-    ASSERT_OK(osc_unlock(win, me));
-    ASSERT_OK(osc_post(win, &me, 1, 0));
-    ASSERT_OK(osc_start(win, &me, 1, 0));
+    ASSERT_OK(osc_unlock(win, self));
+    ASSERT_OK(osc_post(win, &self, 1, 0));
+    ASSERT_OK(osc_start(win, &self, 1, 0));
     ASSERT_OK(osc_win_attach(win, &regions[3], sizeof *regions));
     ASSERT_OK(osc_win_detach(win, &regions[1]));
     ASSERT_OK(osc_complete(win));

@@ -1,9 +1,6 @@
 /* test/concurrency/fixture.c: windows on which ranks compete, each reaching them in its own way. */
 #include "test/concurrency/fixture.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { FEWEST_ROUNDS = 6 };
 static const double moment = 0.03;
 
@@ -34,49 +31,27 @@ void for_each_atomic_setup(void (*body)(const setup *))
     visit_setups(body, true);
 }
 
-static bool launched_on(const char *route)
-{
-    const char *launched = getenv("TEST_ROUTE");
-
-    return launched != NULL && strcmp(launched, route) == 0;
-}
-
 static osc_route my_mixed_route(void)
 {
-    if (my_rank() % 3 == 1 && !launched_on("tcp"))
+    if (me() % 3 == 1 && !launched_on("tcp"))
         return OSC_ROUTE_MAPPED;
-    return my_rank() % 3 == 2 && launched_on("rdma") ? OSC_ROUTE_RDMA : OSC_ROUTE_MESSAGE;
+    return me() % 3 == 2 && launched_on("rdma") ? OSC_ROUTE_RDMA : OSC_ROUTE_MESSAGE;
 }
 
-window open_window(const setup *how, size_t bytes)
+window open_window_as(const setup *how, size_t bytes)
 {
-    const int next = (my_rank() + 1) % job_size();
     osc_win_options options = {.hardware_atomics = how->hardware_atomics};
-    window w = {.own_memory = how->own_memory};
-    osc_route route = test_expected_route(next, !how->own_memory);
-    osc_win_info info;
+    osc_route route = test_expected_route(right(), !how->own_memory);
 
-    if (how->mixed_routes && next != my_rank()) {
+    if (how->mixed_routes && right() != me()) {
         route = my_mixed_route();
         options.use_mapping = route == OSC_ROUTE_MAPPED ? OSC_ALWAYS : OSC_NEVER;
         options.use_rdma = route == OSC_ROUTE_RDMA ? OSC_ALWAYS : OSC_NEVER;
     }
-    if (how->own_memory) {
-        w.memory = calloc(1, bytes);
-        ASSERT_OK(osc_win_create(test_world(), w.memory, bytes, 1, &options, &w.win));
-    } else {
-        ASSERT_OK(osc_win_allocate(test_world(), bytes, 1, &options, &w.memory, &w.win));
-    }
-    ASSERT_OK(osc_win_query(w.win, next, &info));
-    ASSERT_EQ(route, info.route);
+    const window w = open_window_with(how->own_memory ? PRIVATE : ALLOCATED, bytes, 1, &options);
+    describe("%s", how->name);
+    ASSERT_EQ(route, query(w.win, right()).route);
     return w;
-}
-
-void close_window(window w)
-{
-    ASSERT_OK(osc_win_free(w.win));
-    if (w.own_memory)
-        free(w.memory);
 }
 
 uint64_t fetch_and_op(osc_win *win, int rank, size_t disp, uint64_t value, osc_op op)
@@ -99,17 +74,12 @@ uint64_t compare_and_swap(osc_win *win, int rank, size_t disp, uint64_t expected
 
 void sum_over_ranks(uint64_t *values, size_t count)
 {
-    uint64_t *mine = malloc(count * sizeof *mine);
-
-    ASSERT(mine != NULL);
-    memcpy(mine, values, count * sizeof *mine);
-    ASSERT_OK(osc_allreduce(test_world(), mine, values, count, OSC_UINT64, OSC_SUM));
-    free(mine);
+    ASSERT_OK(osc_allreduce(test_world(), values, values, count, OSC_UINT64, OSC_SUM));
 }
 
 pace start_together(void)
 {
-    ASSERT_OK(osc_barrier(test_world()));
+    barrier();
     return (pace){.end = test_now() + moment};
 }
 

@@ -2,10 +2,7 @@
 #ifndef TEST_CONCURRENCY_FIXTURE_H
 #define TEST_CONCURRENCY_FIXTURE_H
 
-#include "test/world.h"
-
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
-#define ASSERT_OK(call) ASSERT_EQ(OSC_OK, call)
+#include "test/api/support.h"
 
 enum { HOME = 0 }; /* the rank that everyone competes for */
 
@@ -16,28 +13,10 @@ typedef struct setup {
     bool hardware_atomics;
 } setup;
 
-/* Zeroed, with a displacement unit of one byte. */
-typedef struct window {
-    osc_win *win;
-    char *memory;
-    bool own_memory;
-} window;
-
-static inline int my_rank(void)
-{
-    return osc_rank(test_world());
-}
-
-static inline int job_size(void)
-{
-    return osc_size(test_world());
-}
-
-/* These four are collective. */
+/* These three are collective. */
 void for_each_setup(void (*body)(const setup *));
 void for_each_atomic_setup(void (*body)(const setup *)); /* also with hardware_atomics */
-window open_window(const setup *how, size_t bytes);
-void close_window(window w);
+window open_window_as(const setup *how, size_t bytes);   /* its unit is one byte */
 
 /* These need an epoch, and are complete when they return. */
 uint64_t fetch_and_op(osc_win *win, int rank, size_t disp, uint64_t value, osc_op op);

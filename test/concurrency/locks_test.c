@@ -59,7 +59,7 @@ static void update_under_lock(osc_win *win, int rank)
 
 static void update_and_read(const setup *how)
 {
-    const window w = open_window(how, sizeof(record));
+    const window w = open_window_as(how, sizeof(record));
     uint64_t updates = 0;
 
     for (pace loop = start_together(); another_round(&loop);) {
@@ -80,12 +80,12 @@ TEST an_exclusive_lock_keeps_out_every_route(void)
 
 static void meet_under_shared_locks(const setup *how)
 {
-    const window w = open_window(how, sizeof(uint64_t));
+    const window w = open_window_as(how, sizeof(uint64_t));
 
     ASSERT_OK(osc_lock(w.win, HOME, OSC_LOCK_SHARED, 0));
     fetch_and_op(w.win, HOME, 0, 1, OSC_SUM);
-    ASSERT_OK(osc_barrier(test_world()));
-    ASSERT_EQ(job_size(), fetch_and_op(w.win, HOME, 0, 0, OSC_NO_OP));
+    barrier();
+    ASSERT_EQ(ranks(), fetch_and_op(w.win, HOME, 0, 0, OSC_NO_OP));
     ASSERT_OK(osc_unlock(w.win, HOME));
     close_window(w);
 }
@@ -101,9 +101,9 @@ TEST all_ranks_hold_a_shared_lock_at_once(void)
 static void write_among_polling_readers(const setup *how)
 {
     enum { UPDATES = 4, WRITER_EVERY = 3 };
-    const window w = open_window(how, sizeof(record));
-    const bool writer = (job_size() - 1 - my_rank()) % WRITER_EVERY == 0;
-    const double pause = 0.0005 + 0.0001 * my_rank();
+    const window w = open_window_as(how, sizeof(record));
+    const bool writer = (ranks() - 1 - me()) % WRITER_EVERY == 0;
+    const double pause = 0.0005 + 0.0001 * me();
     uint64_t last = writer ? UPDATES : 0;
 
     sum_over_ranks(&last, 1);
@@ -112,7 +112,7 @@ static void write_among_polling_readers(const setup *how)
         update_under_lock(w.win, HOME);
     }
     for (uint64_t version = 0, seen; version < last; version = seen) {
-        if (my_rank() % 2 == 0) {
+        if (me() % 2 == 0) {
             seen = read_under_lock(w.win, HOME, pause);
         } else {
             ASSERT_OK(osc_lock_all(w.win, 0));
@@ -148,15 +148,15 @@ typedef struct ledger {
 
 static ledger open_ledger(const setup *how, size_t windows, order direction)
 {
-    ledger book = {.window_count = windows, .random = (uint64_t)my_rank()};
+    ledger book = {.window_count = windows, .random = (uint64_t)me()};
 
-    ASSERT(windows * (size_t)job_size() <= MAX_LOCKS);
+    ASSERT(windows * (size_t)ranks() <= MAX_LOCKS);
     for (size_t i = 0; i < windows; i++)
-        book.windows[i] = open_window(how, sizeof(record));
-    for (int rank = 0; rank < job_size(); rank++) {
+        book.windows[i] = open_window_as(how, sizeof(record));
+    for (int rank = 0; rank < ranks(); rank++) {
         for (size_t i = 0; i < windows; i++) {
             book.entries[book.count].win = book.windows[i].win;
-            book.entries[book.count++].rank = direction == ASCENDING ? rank : job_size() - 1 - rank;
+            book.entries[book.count++].rank = direction == ASCENDING ? rank : ranks() - 1 - rank;
         }
     }
     return book;
@@ -166,8 +166,8 @@ static void close_ledger(ledger *book)
 {
     sum_over_ranks(book->changes, book->count);
     for (size_t i = 0; i < book->count; i++)
-        if (book->entries[i].rank == my_rank())
-            ASSERT_EQ(book->changes[i], read_under_lock(book->entries[i].win, my_rank(), 0));
+        if (book->entries[i].rank == me())
+            ASSERT_EQ(book->changes[i], read_under_lock(book->entries[i].win, me(), 0));
     for (size_t i = 0; i < book->window_count; i++)
         close_window(book->windows[i]);
 }
@@ -233,8 +233,8 @@ static void audit(osc_win *win)
     uint64_t total = 0;
 
     ASSERT_OK(osc_lock_all(win, 0));
-    for (int i = 0; i < job_size(); i++)
-        total += read_record(win, (my_rank() + i) % job_size(), 0);
+    for (int i = 0; i < ranks(); i++)
+        total += read_record(win, (me() + i) % ranks(), 0);
     ASSERT_OK(osc_unlock_all(win));
     ASSERT_EQ(0, total);
 }
@@ -244,7 +244,7 @@ static void audit_among_writers(const setup *how, size_t locks, order direction)
     ledger book = open_ledger(how, 1, direction);
 
     for (pace loop = start_together(); another_round(&loop);) {
-        if ((loop.rounds + my_rank()) % 2 == 0)
+        if ((loop.rounds + me()) % 2 == 0)
             audit(book.windows[0].win);
         else
             transfer(&book, locks);
@@ -291,7 +291,7 @@ static uint64_t swap_word(osc_win *win, size_t disp, uint64_t value)
 static void update_under_spin_lock(const setup *how)
 {
     enum { UPDATES = 3, SPIN_LOCK = sizeof(record) };
-    const window w = open_window(how, sizeof(record) + sizeof(uint64_t));
+    const window w = open_window_as(how, sizeof(record) + sizeof(uint64_t));
 
     ASSERT_OK(osc_lock_all(w.win, 0));
     for (int i = 0; i < UPDATES; i++) {
@@ -301,8 +301,8 @@ static void update_under_spin_lock(const setup *how)
         ASSERT_OK(osc_flush(w.win, HOME));
         ASSERT_EQ(1, swap_word(w.win, SPIN_LOCK, 0));
     }
-    ASSERT_OK(osc_barrier(test_world()));
-    ASSERT_EQ(UPDATES * job_size(), read_record(w.win, HOME, 0));
+    barrier();
+    ASSERT_EQ(UPDATES * ranks(), read_record(w.win, HOME, 0));
     ASSERT_OK(osc_unlock_all(w.win));
     close_window(w);
 }

@@ -6,9 +6,8 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
-enum { THREADS = 4, ROUNDS = 24, WORD = sizeof(uint64_t) };
+enum { THREADS = 4, ROUNDS = 24 };
 
 void test_configure(osc_options *options)
 {
@@ -63,7 +62,7 @@ static size_t slot_of(int rank, int thread)
 static void echo_plain(const worker *self, int target, size_t words, const uint64_t *out,
                        uint64_t *back)
 {
-    const size_t slot = slot_of(my_rank(), self->index);
+    const size_t slot = slot_of(me(), self->index);
 
     ASSERT_OK(osc_put(self->win, target, slot, out, words * WORD));
     ASSERT_OK(self->index % 2 == 0 ? osc_order(self->win, target) : osc_flush_all(self->win));
@@ -73,8 +72,7 @@ static void echo_plain(const worker *self, int target, size_t words, const uint6
 
 static void echo_typed(const worker *self, int target, const uint64_t *out, uint64_t *back)
 {
-    const osc_remote_buffer slot =
-        osc_remote(target, slot_of(my_rank(), self->index), 1, self->type);
+    const osc_remote_buffer slot = osc_remote(target, slot_of(me(), self->index), 1, self->type);
     osc_request *requests[2];
 
     ASSERT_OK(
@@ -91,10 +89,10 @@ static void echo_and_tally(const worker *self)
     uint64_t out[SLOT_WORDS], back[SLOT_WORDS];
 
     for (int round = 0; round < ROUNDS; round++) {
-        const int target = (my_rank() + round / 2) % job_size();
+        const int target = (me() + round / 2) % ranks();
         const size_t words = sizes[(size_t)(round + self->index) % LENGTH(sizes)];
         for (size_t i = 0; i < words; i++)
-            out[i] = stamp(my_rank(), self->index, round) + i;
+            out[i] = stamp(me(), self->index, round) + i;
         if (words == SPREAD_WORDS)
             echo_typed(self, target, out, back);
         else
@@ -121,12 +119,12 @@ static osc_type irregular_type(void)
 
 static void share_an_epoch(const setup *how)
 {
-    const window w = open_window(how, slot_of(job_size(), 0));
+    const window w = open_window_as(how, slot_of(ranks(), 0));
     const osc_type type = irregular_type();
 
     ASSERT_OK(osc_lock_all(w.win, 0));
     run_workers((worker){.body = echo_and_tally, .win = w.win, .type = type});
-    ASSERT_EQ(THREADS * ROUNDS, fetch_and_op(w.win, my_rank(), TALLY, 0, OSC_NO_OP));
+    ASSERT_EQ(THREADS * ROUNDS, fetch_and_op(w.win, me(), TALLY, 0, OSC_NO_OP));
     ASSERT_OK(osc_unlock_all(w.win));
     osc_type_free(type);
     close_window(w);
@@ -144,7 +142,7 @@ TEST threads_share_an_epoch_and_a_datatype(void)
 static void count_under_locks(const worker *self)
 {
     for (int round = 0; round < ROUNDS; round++) {
-        for (int target = self->index; target < job_size(); target += THREADS) {
+        for (int target = self->index; target < ranks(); target += THREADS) {
             ASSERT_OK(osc_lock(self->win, target, OSC_LOCK_EXCLUSIVE, 0));
             const uint64_t count = fetch_and_op(self->win, target, TALLY, 0, OSC_NO_OP);
             ASSERT_EQ(count, fetch_and_op(self->win, target, TALLY, count + 1, OSC_REPLACE));
@@ -155,12 +153,12 @@ static void count_under_locks(const worker *self)
 
 static void lock_different_ranks(const setup *how)
 {
-    const window w = open_window(how, WORD);
+    const window w = open_window_as(how, WORD);
 
     run_workers((worker){.body = count_under_locks, .win = w.win});
-    ASSERT_OK(osc_barrier(test_world()));
+    barrier();
     ASSERT_OK(osc_lock_all(w.win, 0));
-    ASSERT_EQ(ROUNDS * job_size(), fetch_and_op(w.win, my_rank(), TALLY, 0, OSC_NO_OP));
+    ASSERT_EQ(ROUNDS * ranks(), fetch_and_op(w.win, me(), TALLY, 0, OSC_NO_OP));
     ASSERT_OK(osc_unlock_all(w.win));
     close_window(w);
 }
@@ -174,15 +172,15 @@ TEST threads_lock_different_ranks_of_one_window(void)
 /* All ranks, in an order that depends on the tag. */
 static osc_team *rotated_team(int tag)
 {
-    const size_t size = (size_t)job_size();
-    int *ranks = malloc(size * sizeof *ranks);
+    const size_t size = (size_t)ranks();
+    int *members = malloc(size * sizeof *members);
     osc_team *team;
 
-    ASSERT(ranks != NULL);
-    for (int i = 0; i < job_size(); i++)
-        ranks[i] = (i + tag) % job_size();
-    ASSERT_OK(osc_team_create(test_world(), ranks, size, (uint64_t)tag, &team));
-    free(ranks);
+    ASSERT(members != NULL);
+    for (int i = 0; i < ranks(); i++)
+        members[i] = (i + tag) % ranks();
+    ASSERT_OK(osc_team_create(test_world(), members, size, (uint64_t)tag, &team));
+    free(members);
     return team;
 }
 
@@ -191,10 +189,10 @@ static uint64_t send_and_fetch(osc_team *team, uint64_t value)
 {
     const int size = osc_size(team), next = (osc_rank(team) + 1) % size;
     const int previous = (osc_rank(team) + size - 1) % size;
-    uint64_t fetched, *memory;
+    uint64_t fetched, *base;
     osc_win *win;
 
-    ASSERT_OK(osc_win_allocate(team, WORD, WORD, NULL, &memory, &win));
+    ASSERT_OK(osc_win_allocate(team, WORD, WORD, NULL, &base, &win));
     ASSERT_OK(osc_fence(win, OSC_MODE_NOPRECEDE));
     ASSERT_OK(osc_put(win, next, 0, &value, WORD));
     ASSERT_OK(osc_fence(win, OSC_MODE_NOSUCCEED));
@@ -212,14 +210,14 @@ static void work_in_a_team(const worker *self)
     osc_team *team = rotated_team(self->index);
 
     for (int round = 0; round < ROUNDS / 2; round++) {
-        const int root = round % job_size();
+        const int root = round % ranks();
         const uint64_t common = stamp(0, self->index, round);
         const uint64_t mine = stamp(osc_rank(team), self->index, round);
         uint64_t heard = mine, sum;
         ASSERT_OK(osc_broadcast(team, root, &heard, sizeof heard));
         ASSERT_EQ(stamp(root, self->index, round), heard);
         ASSERT_OK(osc_allreduce(team, &common, &sum, 1, OSC_UINT64, OSC_SUM));
-        ASSERT_EQ(common * (uint64_t)job_size(), sum);
+        ASSERT_EQ(common * (uint64_t)ranks(), sum);
         ASSERT_EQ(mine, send_and_fetch(team, mine));
         ASSERT_OK(osc_barrier(team));
     }
@@ -238,8 +236,8 @@ TEST threads_run_teams_and_windows_of_their_own(void)
 static void attach_and_add(const worker *self)
 {
     osc_team *team = rotated_team(self->index);
-    const int next = (osc_rank(team) + 1) % job_size();
-    size_t *addresses = malloc((size_t)job_size() * sizeof *addresses);
+    const int next = (osc_rank(team) + 1) % ranks();
+    size_t *addresses = malloc((size_t)ranks() * sizeof *addresses);
 
     ASSERT(addresses != NULL);
     for (int round = 0; round < ROUNDS / 2; round++) {
@@ -249,9 +247,8 @@ static void attach_and_add(const worker *self)
         *word = stamp(osc_rank(team), self->index, round);
         ASSERT_OK(osc_win_attach(self->win, word, WORD));
         ASSERT_OK(osc_allgather(team, &address, addresses, sizeof address));
-        ASSERT_EQ(
-            stamp(next, self->index, round),
-            fetch_and_op(self->win, (my_rank() + 1) % job_size(), addresses[next], 1, OSC_SUM));
+        ASSERT_EQ(stamp(next, self->index, round),
+                  fetch_and_op(self->win, right(), addresses[next], 1, OSC_SUM));
         ASSERT_OK(osc_barrier(team));
         ASSERT_OK(osc_win_detach(self->win, word));
         ASSERT_OK(osc_free(team, word));
@@ -282,11 +279,6 @@ typedef struct blockade {
     atomic_bool entered, returned;
 } blockade;
 
-static int last_rank(void)
-{
-    return job_size() - 1;
-}
-
 static void *blocked_main(void *argument)
 {
     blockade *b = argument;
@@ -301,8 +293,8 @@ static void *blocked_main(void *argument)
 static void work_past(const blockade *b)
 {
     for (int round = 0; round < 3; round++) {
-        const uint64_t mine = stamp(my_rank(), 0, round);
-        if (my_rank() == HOME) {
+        const uint64_t mine = stamp(me(), 0, round);
+        if (me() == HOME) {
             ASSERT_OK(osc_lock(b->win, HOME, OSC_LOCK_EXCLUSIVE, 0));
             ASSERT_EQ(round, fetch_and_op(b->win, HOME, TALLY, 1, OSC_SUM));
             ASSERT_OK(osc_unlock(b->win, HOME));
@@ -313,14 +305,14 @@ static void work_past(const blockade *b)
 
 static void run_blockade(blockade *b)
 {
-    const window w = open_window(&(setup){.name = "the job's route"}, WORD);
-    const bool home = my_rank() == HOME;
+    const window w = open_window_as(&(setup){.name = "the job's route"}, WORD);
+    const bool home = me() == HOME;
     pthread_t thread = pthread_self();
 
     b->win = w.win;
     if (b->prepare != NULL)
         b->prepare(b);
-    ASSERT_OK(osc_barrier(test_world()));
+    barrier();
     if (home) {
         ASSERT_EQ(0, pthread_create(&thread, NULL, blocked_main, b));
         do
@@ -329,7 +321,7 @@ static void run_blockade(blockade *b)
     }
     work_past(b);
     ASSERT(!b->returned);
-    ASSERT_OK(osc_barrier(test_world()));
+    barrier();
     b->release(b);
     if (home)
         ASSERT_EQ(0, pthread_join(thread, NULL));
@@ -343,7 +335,7 @@ static void await_notice(blockade *b)
 
 static void send_notice(blockade *b)
 {
-    if (my_rank() != last_rank())
+    if (me() != last_rank())
         return;
     ASSERT_OK(osc_lock(b->win, HOME, OSC_LOCK_SHARED, 0));
     ASSERT_OK(osc_notify(b->win, HOME, 0));
@@ -363,13 +355,13 @@ static void enter_barrier(blockade *b)
 
 static void join_barrier(blockade *b)
 {
-    if (my_rank() != HOME)
+    if (me() != HOME)
         enter_barrier(b);
 }
 
 TEST a_thread_in_a_barrier_stops_no_other(void)
 {
-    if (job_size() == 1)
+    if (ranks() == 1)
         SKIP("a barrier of one rank does not block");
     blockade b = {.block = enter_barrier, .release = join_barrier, .team = rotated_team(0)};
     run_blockade(&b);
@@ -386,7 +378,7 @@ static void take_last_lock(osc_win *win)
 
 static void hold_lock(blockade *b)
 {
-    if (my_rank() == last_rank())
+    if (me() == last_rank())
         take_last_lock(b->win);
 }
 
@@ -398,13 +390,13 @@ static void await_lock(blockade *b)
 
 static void release_lock(blockade *b)
 {
-    if (my_rank() == last_rank())
+    if (me() == last_rank())
         ASSERT_OK(osc_unlock(b->win, last_rank()));
 }
 
 TEST a_thread_that_waits_for_a_lock_stops_no_other(void)
 {
-    if (job_size() == 1)
+    if (ranks() == 1)
         SKIP("needs another rank to hold the lock");
     run_blockade(&(blockade){.prepare = hold_lock, .block = await_lock, .release = release_lock});
     PASS();
