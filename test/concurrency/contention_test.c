@@ -3,9 +3,10 @@
 #include "test/concurrency/fixture.h"
 
 enum {
-    PAGE = 4096,
-    LONG_RUN = 2100,    /* words: past the eager limit, and over four page boundaries */
-    HARDWARE_RUN = 520, /* each word may be a round trip, so over one only */
+    BORDER = OSC__GRANULE, /* the byte of a window at which the second stripe takes over */
+    WORDS_BEFORE_BORDER = 256,
+    LONG_RUN = 2100,    /* words: past the eager limit */
+    HARDWARE_RUN = 520, /* shorter, since each word may be a round trip */
     STRIDE = 3
 };
 
@@ -27,12 +28,10 @@ static size_t disp_of(const arena *a, size_t word)
     return a->start + word * WORD;
 }
 
-/* The first word, or one that holds the first byte of a page. */
+/* The first word, or the one that holds the byte at the border. */
 static size_t hot_word(arena *a)
 {
-    const size_t page = test_random(&a->random) % ((disp_of(a, a->words) - 1) / PAGE + 1);
-
-    return page == 0 ? 0 : (page * PAGE - a->start) / WORD;
+    return test_random(&a->random) % 2 == 0 ? 0 : (BORDER - a->start) / WORD;
 }
 
 /* Accumulates of one origin apply in order, so a fetch includes this rank's earlier additions. */
@@ -119,11 +118,12 @@ static void read_long(arena *a)
     update_run(a, 0, 1, OSC_NO_OP, true);
 }
 
-static void add_in_every_way(const setup *how, size_t start)
+static void add_in_every_way(const setup *how, size_t skew)
 {
     static void (*const ways[])(arena *) = {add_singly,        add_long,    add_fetching,
                                             add_long_fetching, add_strided, add_by_swapping,
                                             read_long};
+    const size_t start = BORDER - WORDS_BEFORE_BORDER * WORD + skew;
     const window w = open_window_as(how, start + LONG_RUN * WORD);
     arena *a = calloc(1, sizeof *a);
 
@@ -163,15 +163,14 @@ TEST mixed_calls_lose_no_update(void)
     PASS();
 }
 
-/* A window need not start on a page, but it does start on a word: so with these starts a word lies
- * across every multiple of 4 KiB, whether of the offset or of the address. */
+/* With these skews a word lies across the border, and belongs to the stripe of its first byte. */
 static void add_to_straddling_words(const setup *how)
 {
     add_in_every_way(how, 4);
     add_in_every_way(how, 7);
 }
 
-TEST mixed_calls_lose_no_update_of_words_that_straddle_pages(void)
+TEST mixed_calls_lose_no_update_of_words_that_straddle_stripes(void)
 {
     for_each_setup(add_to_straddling_words);
     PASS();
@@ -197,9 +196,9 @@ static uint64_t draw_ticket(osc_win *win, size_t disp, int way)
 static void draw_tickets(const setup *how)
 {
     enum { TICKETS = 30 };
-    const size_t disp = how->hardware_atomics ? PAGE - WORD : PAGE - 1;
+    const size_t disp = how->hardware_atomics ? BORDER - WORD : BORDER - 1;
     const size_t total = TICKETS * (size_t)ranks();
-    const window w = open_window_as(how, 2 * PAGE);
+    const window w = open_window_as(how, disp + 2 * WORD);
     uint64_t *drawn = calloc(total, sizeof *drawn);
 
     ASSERT(drawn != NULL);
@@ -228,7 +227,7 @@ TEST every_ticket_is_drawn_once(void)
  * tokens stays the same. An element is two words that are equal unless it was torn. */
 static void swap_wide_tokens(const setup *how)
 {
-    enum { TOKENS = 600, START = PAGE - 5 };
+    enum { TOKENS = 600, START = BORDER - 5 };
     typedef double token[2];
     const window w = open_window_as(how, START + TOKENS * sizeof(token));
     token held[TOKENS], taken[TOKENS];
@@ -269,7 +268,7 @@ TEST swaps_neither_tear_nor_lose_wide_elements(void)
 SUITE(contention)
 {
     RUN_TEST(mixed_calls_lose_no_update);
-    RUN_TEST(mixed_calls_lose_no_update_of_words_that_straddle_pages);
+    RUN_TEST(mixed_calls_lose_no_update_of_words_that_straddle_stripes);
     RUN_TEST(every_ticket_is_drawn_once);
     RUN_TEST(swaps_neither_tear_nor_lose_wide_elements);
 }
