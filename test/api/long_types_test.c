@@ -89,7 +89,7 @@ TEST a_million_blocks_arrive(void)
  * The first turns cycle through all types, and the later ones mix hits with misses. */
 MEMORY_TEST(more_types_than_the_cache_holds_stay_apart)
 {
-    enum { TYPES = 40, TURNS = 8 * TYPES, BLOCKS = 1100, CELLS = SPREAD * BLOCKS };
+    enum { TYPES = 40, TURNS = 8 * TYPES, BLOCKS = 2100, CELLS = SPREAD * BLOCKS };
     const window w = open_locked(kind, CELLS * WORD, WORD);
     int64_t values[BLOCKS], model[CELLS] = {0};
     uint64_t state = 1;

@@ -134,8 +134,9 @@ osc_win_options by_message(void)
 
 size_t boundary_count(size_t index, size_t unit)
 {
-    /* Inline copies, pieces and stripes, the eager limit, and fragments. */
-    static const size_t thresholds[] = {16, 64, 256, 4096, 8192, 16384, 32768, 64000, 65536};
+    /* Inline copies, pieces and stripes, the eager limit, fragments, and cross-memory attach. */
+    static const size_t thresholds[] = {16,    64,    256,   4096,  8192,
+                                        16384, 32768, 64000, 65536, 131072};
     _Static_assert(3 * LENGTH(thresholds) + 2 == BOUNDARY_COUNTS, "three counts per threshold");
 
     if (index == 0)

@@ -104,7 +104,7 @@ osc_win_options by_message(void);
 
 /* Counts of `unit`-byte elements, by rising index: one, then those just below, at and just above
  * each size at which osc may change protocol, then LARGEST_TRANSFER bytes' worth. */
-enum { BOUNDARY_COUNTS = 29, LARGEST_TRANSFER = 300007 };
+enum { BOUNDARY_COUNTS = 32, LARGEST_TRANSFER = 300007 };
 size_t boundary_count(size_t index, size_t unit);
 
 void *zeroed(size_t bytes); /* for free(); never NULL */
