@@ -77,7 +77,7 @@ def osc_test(
     native.test_suite(name = name, tests = tests, tags = ["manual"])
 
 def osc_test_on_hosts(name, binary, hosts, env = {}, tags = [], args = []):
-    """Runs an osc_test's NAME_bin with a rank for each digit of `hosts`, on the host of that number."""
+    """Runs an osc_test's NAME_bin with one rank for each digit of `hosts`, which names its host."""
     tools = ["//test/collectives:on_hosts.sh", "//tools:oscrun", binary]
     script, oscrun, program = ["$(rootpath %s)" % tool for tool in tools]
     _launch(name, [script, hosts, oscrun, program], env, tags + ["multi_rank"], args, tools)

@@ -1,4 +1,4 @@
-/* test/world.c: the only caller of osc_init among the tests, so the engine is compiled once. */
+/* test/world.c: calls osc_init for the tests that link it, so they share one compiled engine. */
 #include "test/world.h"
 
 #include <inttypes.h>

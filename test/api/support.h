@@ -131,6 +131,4 @@ void raise_flag(const char *name);
 bool flag_is_raised(const char *name);
 void await_flag(const char *name);
 
-/* ---- Memory use ---- */
-
 #endif

@@ -1,6 +1,6 @@
-/* test/api/traffic.h: measures, by a window's statistics, what rank 0 sends to rank 1. Each
- * function is collective and needs two ranks. The others send nothing, so no replies blur the
- * counts. */
+/* test/api/traffic.h: shows what a window's options do, whether the program or a variable set them.
+ * Each function is collective. In the first two, only rank 0 sends, to rank 1, so no replies blur
+ * the statistics. */
 #ifndef OSC_TEST_API_TRAFFIC_H
 #define OSC_TEST_API_TRAFFIC_H
 

@@ -4,10 +4,8 @@
 /* `sign` is that of the window's integer minus *value. */
 static void assert_comparisons(osc_win *win, osc_type type, const void *value, int sign)
 {
-    const bool holds[] = {[OSC_EQ] = sign == 0,
-                          [OSC_NE] = sign != 0,
-                          [OSC_LT] = sign<0, [OSC_LE] = sign <= 0, [OSC_GT] = sign> 0,
-                          [OSC_GE] = sign >= 0};
+    const bool holds[] = {[OSC_EQ] = (sign == 0), [OSC_NE] = (sign != 0), [OSC_LT] = (sign < 0),
+                          [OSC_LE] = (sign <= 0), [OSC_GT] = (sign > 0),  [OSC_GE] = (sign >= 0)};
 
     for (osc_compare compare = OSC_EQ; compare <= OSC_GE; compare++)
         ASSERT_EQ(holds[compare] ? OSC_OK : OSC_ERR_TIMEOUT,

@@ -150,7 +150,7 @@ TEST when_one_rank_fails_all_fail(void)
     int64_t cell, *base;
     osc_win *win;
 
-    for (int culprit = 0; culprit<ranks(); culprit += ranks()> 3 ? 5 : 1) {
+    for (int culprit = 0; culprit < ranks(); culprit += (ranks() > 3 ? 5 : 1)) {
         const bool guilty = me() == culprit;
         const size_t bytes = guilty ? (size_t)1 << 56 : WORD;
         describe("rank %d at fault", culprit);

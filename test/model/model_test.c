@@ -1,7 +1,8 @@
 /* test/model/model_test.c: runs random legal programs, and compares every byte with a serial model.
  *
  * Every rank generates the same program from the seed and takes its own steps of it. Seeds count up
- * from MODEL_SEED (default 1) for MODEL_SECONDS; MODEL_SEED alone runs that one program. */
+ * from MODEL_SEED (default 1) for MODEL_SECONDS; MODEL_SEED alone runs that one program. Every
+ * third seed also runs a program of queues. */
 #include "test/model/program.h"
 #include "test/model/queues.h"
 #include "test/world.h"

@@ -1,6 +1,5 @@
-/* test/model/runner.h: the state that the parts of the runner share. They alone call the library:
- * run_window.c opens and closes the window, run_operations.c moves data, and run_steps.c
- * synchronises. */
+/* test/model/runner.h: the state that the parts of the runner share. run_window.c opens and closes
+ * the window, run_operations.c moves data, and run_steps.c synchronises. */
 #ifndef TEST_MODEL_RUNNER_H
 #define TEST_MODEL_RUNNER_H
 
