@@ -3,29 +3,20 @@
 #define _GNU_SOURCE
 #include "test/failure/holdings.h"
 #include "test/failure/job.h"
+#include "test/failure/start.h"
 
 enum { RANKS = 3, ODD_ONE = 1 };
 
-static osc_team *world;
-
-static void record_error(void *context, osc_status status, const char *message)
+static osc_status note_and_start(void)
 {
-    (void)context, (void)status;
-    test_record_error(message);
-}
-
-static osc_status start(void)
-{
-    const osc_options options = {.on_error = record_error};
-
     holdings_note();
-    return osc_init(&options, &world);
+    return start();
 }
 
 /* Nobody exits before all have their result, so no exit can be what ends another's wait. */
 static void expect_refusal(osc_status expected, const char *words)
 {
-    ASSERT_EQ(expected, start());
+    ASSERT_EQ(expected, note_and_start());
     ASSERT_CONTAINS(words, test_last_error());
     ASSERT_EQ(1, test_error_count());
     holdings_assert_as_noted();
@@ -104,7 +95,7 @@ TEST a_rank_that_never_comes_is_a_timeout(void)
 {
     IN_JOB(.ranks = 2, .prefix = "OSC_TIMEOUT=200ms");
     if (job_rank() != ODD_ONE) {
-        ASSERT_EQ(OSC_ERR_TIMEOUT, start());
+        ASSERT_EQ(OSC_ERR_TIMEOUT, note_and_start());
         ASSERT_CONTAINS("0.2 s", test_last_error());
         holdings_assert_as_noted();
     }
@@ -115,7 +106,7 @@ static osc_status start_with_mishap(void (*mishap)(void))
 {
     if (job_rank() == ODD_ONE)
         holdings_arm(job_variant(), mishap);
-    const osc_status status = start();
+    const osc_status status = note_and_start();
     if (job_rank() == ODD_ONE && !holdings_disarm())
         job_exhaust();
     return status;
@@ -169,7 +160,7 @@ TEST a_window_too_large_for_dev_shm_is_not_mapped(void)
 
     IN_JOB(.ranks = RANKS, .needs = PRIVATE_SHM("64m") " true",
            .prefix = "UCX_TLS=posix,self UCX_LOG_LEVEL=fatal " PRIVATE_SHM("64m"));
-    ASSERT_OK(start());
+    ASSERT_OK(note_and_start());
     ASSERT_EQ(OSC_ERR_UNSUPPORTED, osc_win_allocate(world, bytes, 1, &mapped, &base, &win));
     ASSERT_CONTAINS("/dev/shm", test_last_error());
     ASSERT_OK(osc_win_allocate(world, bytes, 1, NULL, &base, &win));
@@ -191,7 +182,7 @@ TEST memory_that_dev_shm_cannot_back_is_not_handed_out(void)
 
     IN_JOB(.ranks = 1, .needs = PRIVATE_SHM("64m") " true",
            .prefix = "UCX_TLS=posix,self UCX_LOG_LEVEL=fatal " PRIVATE_SHM("64m"));
-    ASSERT_OK(start());
+    ASSERT_OK(note_and_start());
     ASSERT_OK(osc_alloc(world, bytes, &base));
     ASSERT_OK(osc_free(world, base));
     FILE *filler = fopen("/dev/shm/filler", "we");
@@ -213,7 +204,7 @@ TEST no_shared_memory_outlives_a_killed_job(void)
     IN_JOB(.ranks = RANKS, .deaths = RANKS, .variants = 2, .needs = PRIVATE_SHM("64m") " true",
            .prefix = PRIVATE_SHM("64m"));
     ASSERT_EQ(0, setenv("UCX_TLS", job_variant() == 0 ? "sysv,self" : "posix,self", 1));
-    ASSERT_OK(start());
+    ASSERT_OK(note_and_start());
     ASSERT_OK(osc_win_allocate(world, 5 << 20, 1, NULL, &base, &win));
     ASSERT_OK(osc_win_allocate_shared(world, 1 << 20, 1, NULL, &base, &win));
     job_meet(world, 0, RANKS);

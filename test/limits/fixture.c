@@ -1,20 +1,5 @@
-/* test/limits/fixture.c: a job whose start may fail, and a check that a window works. */
+/* test/limits/fixture.c: checks that a window works, and that a job leaves nothing behind. */
 #include "test/limits/fixture.h"
-
-osc_team *world;
-
-static void record_error(void *context, osc_status status, const char *message)
-{
-    (void)context, (void)status;
-    test_record_error(message);
-}
-
-osc_status start(void)
-{
-    const osc_options options = {.on_error = record_error};
-
-    return osc_init(&options, &world);
-}
 
 void assert_nothing_leaked(void)
 {

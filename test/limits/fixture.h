@@ -1,19 +1,17 @@
-/* test/limits/fixture.h: a job whose start may fail, and a check that a window works. */
+/* test/limits/fixture.h: checks that a window works, and that a job leaves nothing behind. */
 #ifndef TEST_LIMITS_FIXTURE_H
 #define TEST_LIMITS_FIXTURE_H
 
 #include "test/failure/holdings.h"
 #include "test/failure/job.h"
+#include "test/failure/start.h"
 #include "test/limits/system.h"
 
 #define MIB ((size_t)1 << 20)
 
 enum { RANKS = 3, ODD_ONE = 1 };
 
-extern osc_team *world;
-
-osc_status start(void);
-/* Also asserts that nothing has leaked. */
+/* Finalizes `world`, and asserts that nothing has leaked. */
 void finish(void);
 void assert_nothing_leaked(void);
 
