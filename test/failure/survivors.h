@@ -24,15 +24,6 @@ void work_together(const int *ranks, int count);
 /* All but `victim` use `win`, unless it is NULL, and work together. Then they free and finalize. */
 void carry_on_without(int victim, osc_win *win);
 
-/* The last rank prints "last words" without a flush, and aborts. The others never call osc again.
- */
-__attribute__((noreturn)) void abort_or_compute(int status);
-
-/* Runs `test` of this program under `launcher`, which may be "", as a job of `ranks`. The test must
- * start by returning if is_run_by_a_rank. */
-void run_as_child(const char *test, const char *launcher, int ranks);
-bool is_run_by_a_rank(void);
-
 /* Makes collective call number `which`, of COLLECTIVES, and frees what it makes. */
 enum { COLLECTIVES = 11 };
 osc_status call_collective(osc_team *team, int which);

@@ -1,4 +1,5 @@
 /* test/launchers/launchers_test.c: this one binary under the launchers that sites have. */
+#include "test/failure/any_launcher.h"
 #include "test/failure/holdings.h"
 #include "test/failure/survivors.h"
 

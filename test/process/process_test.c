@@ -1,6 +1,6 @@
 /* test/process/process_test.c: a rank may abort, exit, fork, run programs and be stopped. */
 #define _GNU_SOURCE
-#include "test/command.h"
+#include "test/failure/any_launcher.h"
 #include "test/failure/holdings.h"
 #include "test/failure/survivors.h"
 
