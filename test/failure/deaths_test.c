@@ -21,13 +21,6 @@ static void victim_dies_soon(void)
     job_die();
 }
 
-static void hold_lock(osc_win *win, int rank, osc_lock_kind kind)
-{
-    ASSERT_OK(osc_lock(win, rank, kind, 0));
-    ASSERT_OK(osc_get(win, rank, 0, buffer, WORD));
-    ASSERT_OK(osc_flush(win, rank));
-}
-
 TEST an_exclusive_holder_poisons_its_lock(void)
 {
     int64_t *cells;

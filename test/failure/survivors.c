@@ -20,6 +20,15 @@ osc_win *open_window(int64_t **cells)
     return win;
 }
 
+void hold_lock(osc_win *win, int rank, osc_lock_kind kind)
+{
+    int64_t word;
+
+    ASSERT_OK(osc_lock(win, rank, kind, 0));
+    ASSERT_OK(osc_get(win, rank, 0, &word, WORD));
+    ASSERT_OK(osc_flush(win, rank));
+}
+
 osc_status add_under_lock(osc_win *win, int rank, osc_lock_kind kind)
 {
     static const int64_t one = 1;

@@ -14,6 +14,9 @@ void set_timeout(double seconds);
 /* Returns once every rank has its window. `cells` may be NULL. */
 osc_win *open_window(int64_t **cells);
 
+/* Returns once the lock has been granted, which osc_lock alone need not wait for. */
+void hold_lock(osc_win *win, int rank, osc_lock_kind kind);
+
 /* Locks `rank`, adds one to its first word and unlocks. Gives the first failure: a lock on the
  * message route may be taken as late as the unlock. */
 osc_status add_under_lock(osc_win *win, int rank, osc_lock_kind kind);

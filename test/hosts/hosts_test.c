@@ -72,15 +72,11 @@ TEST word_of_a_death_reaches_ranks_that_never_talked_to_it(void)
 TEST a_holder_on_either_host_poisons_the_lock_for_all(void)
 {
     const int victim = 1 + job_variant();
-    int64_t word;
 
     ACROSS_HOSTS("", .ranks = RANKS, .deaths = 1, .variants = 2);
     osc_win *win = open_window(NULL);
-    if (job_rank() == victim) {
-        ASSERT_OK(osc_lock(win, 0, OSC_LOCK_EXCLUSIVE, 0));
-        ASSERT_OK(osc_get(win, 0, 0, &word, WORD));
-        ASSERT_OK(osc_flush(win, 0));
-    }
+    if (job_rank() == victim)
+        hold_lock(win, 0, OSC_LOCK_EXCLUSIVE);
     job_meet(test_world(), 0, RANKS);
     if (job_rank() == victim)
         job_die();
