@@ -8,7 +8,7 @@ static void start_with(const char *card, size_t lock_limit)
 {
     mock.card = card;
     mock.lock_limit = lock_limit;
-    system_capture_warnings();
+    capture_warnings();
     holdings_note();
     ASSERT_OK(start());
 }
@@ -21,7 +21,7 @@ TEST cards_are_left_out_under_a_low_lock_limit(void)
     start_with(cards[job_variant()], job_rank() == ODD_ONE ? 8 * MIB : 1024 * MIB);
     ASSERT_EQ(job_rank() == ODD_ONE, mock.card == NULL);
     assert_route(MIB, NULL, OSC_ROUTE_MAPPED);
-    ASSERT_EQ(job_rank() == ODD_ONE, system_count_warnings("8192 KiB: raise ulimit -l"));
+    ASSERT_EQ(job_rank() == ODD_ONE, count_warnings("8192 KiB: raise ulimit -l"));
     finish();
 }
 
@@ -53,7 +53,7 @@ TEST a_window_past_the_lock_limit_goes_by_message(void)
     assert_route(128 * MIB, NULL, next_is_short ? OSC_ROUTE_MESSAGE : OSC_ROUTE_RDMA);
     assert_route(128 * MIB, &atomics, OSC_ROUTE_MESSAGE); /* one mechanism must serve all ranks */
     assert_route(MIB, &atomics, OSC_ROUTE_RDMA);
-    ASSERT_EQ(job_rank() == ODD_ONE, system_count_warnings("raise ulimit -l"));
+    ASSERT_EQ(job_rank() == ODD_ONE, count_warnings("raise ulimit -l"));
     finish();
 }
 
@@ -63,7 +63,7 @@ TEST a_sparse_window_that_would_fill_the_host_is_not_pinned(void)
     start_with("rc_verbs/mock0:1", SIZE_MAX);
     assert_route(osc__job_memory_bytes() / 2, NULL, OSC_ROUTE_MESSAGE);
     ASSERT(mock.registered_bytes < 4096);
-    ASSERT_EQ(1, system_count_warnings("share of the host's memory"));
+    ASSERT_EQ(1, count_warnings("share of the host's memory"));
     finish();
 }
 

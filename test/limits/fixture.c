@@ -3,7 +3,7 @@
 
 void assert_nothing_leaked(void)
 {
-    system_lift_limits();
+    lift_limits();
     holdings_assert_as_noted();
 }
 

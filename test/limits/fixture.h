@@ -5,7 +5,9 @@
 #include "test/failure/holdings.h"
 #include "test/failure/job.h"
 #include "test/failure/start.h"
+#include "test/limits/rlimits.h"
 #include "test/limits/system.h"
+#include "test/limits/warnings.h"
 
 #define MIB ((size_t)1 << 20)
 

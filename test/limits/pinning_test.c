@@ -9,8 +9,8 @@ static size_t pinned_bytes(void)
 
 static void start_with(size_t lock_limit)
 {
-    system_limit_locking(lock_limit);
-    system_capture_warnings();
+    limit_locking(lock_limit);
+    capture_warnings();
     ASSERT_OK(start());
 }
 
@@ -19,7 +19,7 @@ TEST the_job_runs_under_the_usual_lock_limit(void)
     IN_JOB(.ranks = 2);
     start_with(8 * MIB);
     assert_route(MIB, NULL, OSC_ROUTE_MESSAGE);
-    ASSERT_EQ(1, system_count_warnings("raise ulimit -l"));
+    ASSERT_EQ(1, count_warnings("raise ulimit -l"));
     ASSERT_OK(osc_finalize(world));
 }
 
@@ -34,7 +34,7 @@ TEST only_what_fits_the_lock_limit_is_pinned(void)
         ASSERT(pinned_bytes() < before + 16 * MIB);
     }
     assert_route(200 * MIB, NULL, OSC_ROUTE_MESSAGE);
-    ASSERT_EQ(1, system_count_warnings("raise ulimit -l"));
+    ASSERT_EQ(1, count_warnings("raise ulimit -l"));
     ASSERT_OK(osc_finalize(world));
 }
 

@@ -68,7 +68,7 @@ TEST any_limit_on_address_space_is_met_or_named(void)
     blame = "ulimit -v";
     holdings_note();
     if (job_rank() == ODD_ONE)
-        system_leave_address_space(mebibytes[job_variant()] * MIB);
+        leave_address_space(mebibytes[job_variant()] * MIB);
     run_small_job(40 * MIB);
     job_meet(NULL, 0, RANKS);
 }
@@ -81,7 +81,7 @@ TEST any_limit_on_descriptors_is_met_or_named(void)
     blame = "ulimit -n";
     holdings_note();
     if (job_rank() == ODD_ONE)
-        system_leave_descriptors(counts[job_variant()]);
+        leave_descriptors(counts[job_variant()]);
     run_small_job(8 * MIB);
     job_meet(NULL, 0, RANKS);
 }
@@ -103,18 +103,18 @@ TEST a_neighbour_that_does_not_fit_is_reached_by_message(void)
     window w;
 
     IN_JOB(.ranks = RANKS);
-    system_capture_warnings();
+    capture_warnings();
     holdings_note();
     ASSERT_OK(start());
     if (job_rank() == ODD_ONE)
-        system_leave_address_space(1536 * MIB);
+        leave_address_space(1536 * MIB);
     for (int round = 0; round < 2; round++) {
         ASSERT_OK(allocate(1024 * MIB, NULL, &w));
         assert_works(w);
         ASSERT_EQ(is_short ? OSC_ROUTE_MESSAGE : usual, route_to(w, (job_rank() + 1) % RANKS));
         ASSERT_OK(osc_win_free(w.win));
     }
-    ASSERT_EQ(is_short, system_count_warnings("raise ulimit -v"));
+    ASSERT_EQ(is_short, count_warnings("raise ulimit -v"));
     if (usual == OSC_ROUTE_MAPPED) {
         ASSERT_EQ(OSC_ERR_UNSUPPORTED, allocate(1024 * MIB, &mapped, &w));
         ASSERT_CONTAINS("raise ulimit -v", test_last_error());
@@ -129,12 +129,12 @@ TEST a_freed_window_leaves_no_address_space_taken_on_any_rank(void)
     IN_JOB(.ranks = RANKS);
     holdings_note();
     ASSERT_OK(start());
-    const size_t before = system_address_space();
+    const size_t before = address_space_in_use();
     for (size_t bytes = 300 * MIB; bytes <= 900 * MIB; bytes += 200 * MIB) {
         ASSERT_OK(allocate(bytes, NULL, &w));
         assert_works(w);
         ASSERT_OK(osc_win_free(w.win));
-        ASSERT(system_address_space() < before + 290 * MIB); /* malloc takes 64 MiB a thread */
+        ASSERT(address_space_in_use() < before + 290 * MIB); /* malloc takes 64 MiB a thread */
     }
     finish();
 }

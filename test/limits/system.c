@@ -3,12 +3,13 @@
 #include "test/limits/system.h"
 
 #include "test/harness.h"
-#include "transports/limits.h"
+#include "test/limits/rlimits.h"
 #include "transports/ucx.h"
 
-#include <fcntl.h>
-#include <linux/capability.h>
+#include <errno.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 system_mock mock;
 
@@ -33,19 +34,6 @@ const char *system_disarm(void)
 {
     OSC__POKE(countdown, -1);
     return OSC__PEEK(failed_call);
-}
-
-/* Root may lock any amount, whatever the limit says. */
-void system_limit_locking(size_t bytes)
-{
-    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
-    struct __user_cap_data_struct sets[2];
-    const struct rlimit limit = {bytes, bytes};
-
-    ASSERT_EQ(0, syscall(SYS_capget, &header, sets));
-    sets[0].effective &= ~(1U << CAP_IPC_LOCK);
-    ASSERT_EQ(0, syscall(SYS_capset, &header, sets));
-    ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &limit));
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
@@ -142,61 +130,8 @@ WRAP(int, getrlimit, (__rlimit_resource_t resource, struct rlimit *limit))
 {
     if (resource != RLIMIT_MEMLOCK || mock.lock_limit == 0)
         return __real_getrlimit(resource, limit);
-    system_limit_locking(0);
+    limit_locking(0);
     limit->rlim_cur = limit->rlim_max = mock.lock_limit;
     return 0;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
-static void set_soft_limit(__rlimit_resource_t resource, size_t value)
-{
-    struct rlimit limit;
-
-    ASSERT_EQ(0, getrlimit(resource, &limit));
-    limit.rlim_cur = osc__min(value, limit.rlim_max);
-    ASSERT_EQ(0, setrlimit(resource, &limit));
-}
-
-size_t system_address_space(void)
-{
-    return osc__read_bytes("/proc/self/status", "VmSize:", 0);
-}
-
-void system_leave_address_space(size_t bytes)
-{
-    set_soft_limit(RLIMIT_AS, system_address_space() + bytes);
-}
-
-void system_leave_descriptors(int count)
-{
-    int limit = 0;
-
-    for (; count > 0; limit++)
-        count -= fcntl(limit, F_GETFD) < 0;
-    set_soft_limit(RLIMIT_NOFILE, (size_t)limit);
-}
-
-void system_lift_limits(void)
-{
-    set_soft_limit(RLIMIT_AS, SIZE_MAX);
-    set_soft_limit(RLIMIT_NOFILE, SIZE_MAX);
-}
-
-static FILE *warnings;
-
-void system_capture_warnings(void)
-{
-    warnings = stderr = tmpfile();
-    ASSERT(warnings != NULL);
-}
-
-int system_count_warnings(const char *text)
-{
-    char line[512];
-    int count = 0;
-
-    rewind(warnings);
-    while (fgets(line, sizeof line, warnings) != NULL)
-        count += strstr(line, text) != NULL;
-    return count;
-}

@@ -21,15 +21,4 @@ void system_arm(int index);
 /* The name of the call that has failed, or NULL. */
 const char *system_disarm(void);
 
-/* Leaves this process so much more, from now on. */
-void system_leave_address_space(size_t bytes);
-void system_leave_descriptors(int count);
-void system_lift_limits(void);           /* those two */
-void system_limit_locking(size_t bytes); /* for this thread and its children, root or not */
-size_t system_address_space(void);       /* in use */
-
-/* From now on standard error goes to a file, in which the second counts `text`. */
-void system_capture_warnings(void);
-int system_count_warnings(const char *text);
-
 #endif
