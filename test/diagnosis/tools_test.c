@@ -19,7 +19,6 @@ static const char *play(int status, size_t route, const char *tools, const char 
 {
     char script[2000];
 
-    test_context("%s", routes[route]);
     snprintf(script, sizeof script, "%s %s \"$OSCRUN\" --keep-going -n 3 \"$PLAYER\" %s",
              routes[route], tools, rest);
     return test_shell(status, script);

@@ -53,7 +53,7 @@ TEST each_mapping_registration_and_descriptor_fails_in_turn(void)
     if (job_rank() == ODD_ONE)
         system_arm(job_variant());
     run_small_job(8 * MIB);
-    if (job_rank() == ODD_ONE && system_disarm() == NULL) {
+    if (job_rank() == ODD_ONE && !system_disarm()) {
         ASSERT_EQ(0, test_error_count());
         job_exhaust();
     }

@@ -14,13 +14,13 @@
 system_mock mock;
 
 static int countdown = -1;
-static const char *failed_call;
+static bool has_failed;
 
-static bool fails(const char *call, int error)
+static bool fails(int error)
 {
     if (OSC__PEEK(countdown) < 0 || __atomic_fetch_sub(&countdown, 1, __ATOMIC_RELAXED) != 0)
         return false;
-    OSC__POKE(failed_call, call);
+    OSC__POKE(has_failed, true);
     errno = error;
     return true;
 }
@@ -30,10 +30,10 @@ void system_arm(int index)
     OSC__POKE(countdown, index);
 }
 
-const char *system_disarm(void)
+bool system_disarm(void)
 {
     OSC__POKE(countdown, -1);
-    return OSC__PEEK(failed_call);
+    return OSC__PEEK(has_failed);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
@@ -45,7 +45,7 @@ const char *system_disarm(void)
 #define FALLIBLE(type, name, parameters, arguments, error, failure)                                \
     WRAP(type, name, parameters)                                                                   \
     {                                                                                              \
-        return fails(#name, error) ? failure : __real_##name arguments;                            \
+        return fails(error) ? failure : __real_##name arguments;                                   \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -67,7 +67,7 @@ FALLIBLE(ucs_status_t, ucp_worker_create,
 WRAP(ucs_status_t, ucp_mem_map,
      (ucp_context_h context, const ucp_mem_map_params_t *params, ucp_mem_h *handle))
 {
-    if (fails("ucp_mem_map", ENOMEM))
+    if (fails(ENOMEM))
         return UCS_ERR_IO_ERROR;
     mock.registered_bytes += params->length;
     return __real_ucp_mem_map(context, params, handle);
@@ -82,7 +82,7 @@ WRAP(ucs_status_t, ucp_ep_create,
 
 WRAP(ucs_status_t, ucp_ep_rkey_unpack, (ucp_ep_h endpoint, const void *packed, ucp_rkey_h *key))
 {
-    if (fails("ucp_ep_rkey_unpack", ENOMEM))
+    if (fails(ENOMEM))
         return UCS_ERR_NO_MEMORY;
     mock.unpacked_keys++;
     return __real_ucp_ep_rkey_unpack(endpoint, packed, key);
@@ -96,7 +96,7 @@ void __real_ucp_rkey_buffer_release(void *packed);
 WRAP(ucs_status_t, ucp_rkey_pack,
      (ucp_context_h context, ucp_mem_h handle, void **packed, size_t *bytes))
 {
-    if (fails("ucp_rkey_pack", ENOMEM))
+    if (fails(ENOMEM))
         return UCS_ERR_NO_MEMORY;
     ASSERT_EQ(UCS_OK, __real_ucp_rkey_pack(context, handle, packed, bytes));
     ASSERT(*bytes + mock.key_padding <= sizeof padded_key);

@@ -18,7 +18,6 @@ extern system_mock mock;
 
 /* Acquisition number `index` from now, counted from 0, fails. */
 void system_arm(int index);
-/* The name of the call that has failed, or NULL. */
-const char *system_disarm(void);
+bool system_disarm(void); /* true if that acquisition came */
 
 #endif

@@ -16,7 +16,6 @@ static void reports_the_early_lines(const char *reader, const char *places)
     char script[1000];
 
     for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
-        test_context("%s", routes[i]);
         snprintf(script, sizeof script,
                  "grep -n '/. early ./$' \"$READER_SOURCE\" | cut -d: -f1 >\"$SCRATCH/early\" && "
                  "test -s \"$SCRATCH/early\" && %s \"$OSCRUN\" -n 2 %s >\"$SCRATCH/log\" 2>&1 && "
