@@ -10,7 +10,7 @@ typedef struct stage {
     osc_team *world;
     int rank;
     osc_win *win;
-    int64_t *cells; /* CELLS of them, which is the window's unit */
+    int64_t *cells; /* CELLS of them; displacements count in cells */
 } stage;
 
 typedef struct scene {

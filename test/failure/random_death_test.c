@@ -173,7 +173,7 @@ TEST survivors_finish_wherever_a_rank_dies(void)
     let_ucx_connect(p.win);
     job_meet(test_world(), 1, RANKS);
     for (int step = 0; step < STEPS; step++) {
-        test_context("step %d; rank %d dies after step %d", step, victim, fatal_step);
+        test_context("step %d; rank %d dies in step %d or later", step, victim, fatal_step);
         if (step == fatal_step && job_rank() == victim)
             job_die_in(delay);
         take_step(&p, victim);

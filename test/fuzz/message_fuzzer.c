@@ -172,7 +172,7 @@ static void write_refusal(session *s)
     message_add(&s->message, &refusal, sizeof refusal);
 }
 
-/* Mail, farewells, obituaries, and whatever else. */
+/* Collective messages, notices of windows and of failures, and whatever else. */
 static void write_anything(session *s)
 {
     if (take_byte(s) % 2 != 0) {
@@ -263,7 +263,7 @@ static void open_queue(session *s)
     s->queue->context = s;
 }
 
-/* Not osc_queue_poll, whose full poll would bury a rank that has been cut off. */
+/* Not osc_queue_poll, whose full poll would take a rank that has been cut off for dead. */
 static void use_queue(session *s)
 {
     const unsigned choice = take_byte(s) % 4;

@@ -54,7 +54,7 @@ TEST random_programs_match_the_model(void)
                                   " \"$OSCRUN\" -n 4 test/hosts/on_host.sh \"$MODEL\""));
 }
 
-/* Collectives among eight ranks never join two that are three apart. */
+/* Only the leaders, ranks 0 and 4, carry these collectives from host to host. */
 TEST word_of_a_death_reaches_ranks_that_never_talked_to_it(void)
 {
     const int victim = 5;

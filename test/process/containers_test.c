@@ -53,7 +53,7 @@ TEST a_death_is_seen_with_only_the_network_in_common(void)
     outlive_a_parent();
 }
 
-TEST a_rank_that_cannot_be_rung_only_dozes(void)
+TEST a_rank_that_no_doorbell_reaches_only_naps(void)
 {
     IN_JOB(.ranks = 2, .prefix = "UCX_TLS=sm,self", .needs = "unshare -n true",
            .wrapper = "unshare -n");
@@ -66,7 +66,7 @@ TEST a_rank_that_cannot_be_rung_only_dozes(void)
     pthread_mutex_unlock(&job->lock);
 }
 
-TEST so_does_one_whose_card_raises_no_events(void)
+TEST a_card_that_raises_no_events_may_miss_wakeups(void)
 {
     osc__resources resources = {.names = "self/memory,srd/rdmap0s6:1"};
     const osc__census census = {.is_taken = true};
@@ -80,6 +80,6 @@ SUITE(containers)
 {
     RUN_TEST(a_death_is_seen_with_only_memory_in_common);
     RUN_TEST(a_death_is_seen_with_only_the_network_in_common);
-    RUN_TEST(a_rank_that_cannot_be_rung_only_dozes);
-    RUN_TEST(so_does_one_whose_card_raises_no_events);
+    RUN_TEST(a_rank_that_no_doorbell_reaches_only_naps);
+    RUN_TEST(a_card_that_raises_no_events_may_miss_wakeups);
 }

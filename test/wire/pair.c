@@ -196,7 +196,7 @@ void pair_deliver(pair *p, osc__envelope envelope, const message *contents)
     pair_settle(p);
 }
 
-/* Not a full poll, which would bury a rank that has been cut off, for good. */
+/* Not a full poll, which would take a rank that has been cut off for dead, for good. */
 static bool carry_messages(pair *p)
 {
     osc__transport *from = &p->jobs[0]->transport, *to = &p->jobs[1]->transport;
