@@ -42,7 +42,7 @@ int main(int argc, char **argv)
     printf("rank %d drew ticket %d\n", bootstrap.rank, (int)ticket);
 
     OSC_CHECK(osc_win_free(win));
-    OSC_CHECK(osc_finalize(world)); /* before MPI_Finalize, since it may call allgather */
+    OSC_CHECK(osc_finalize(world));
     MPI_Finalize();
     return sum != (int64_t)bootstrap.size * (bootstrap.size - 1) / 2;
 }

@@ -6,19 +6,12 @@
 
 #include <unistd.h>
 
-typedef struct job {
-    osc_team *world;
-    osc_bootstrap bootstrap;
-} job;
-
 /* A forked child has no part in its parent's jobs. */
 static pid_t process;
 
 /* `context` is a function from this rank's bytes to those of all. */
 static osc_status allgather(void *context, const void *mine, void *all, size_t bytes_each)
 {
-    if (!Py_IsInitialized())
-        return OSC_ERR_BOOTSTRAP;
     callback_begin();
     PyObject *bytes = PyObject_CallFunction(context, "y#", mine, (Py_ssize_t)bytes_each);
     const osc_status status = bytes != NULL ? OSC_OK : OSC_ERR_BOOTSTRAP;
@@ -31,24 +24,22 @@ static osc_status allgather(void *context, const void *mine, void *all, size_t b
 }
 
 /* A rank that exits in failure would wait here for ranks that are waiting for it elsewhere. */
-static void end_job(int status, void *argument)
+static void end_job(int status, void *world)
 {
-    const job *self = argument;
-
     if (process != getpid())
         return;
-    if (status != 0 && osc_size(self->world) > 1)
-        osc_abort(self->world, status);
+    if (status != 0 && osc_size(world) > 1)
+        osc_abort(world, status);
     if (calls_are_under_way()) /* in daemon threads */
         return;
-    free_open_windows(self->world);
-    (void)osc_finalize(self->world);
+    free_open_windows(world);
+    (void)osc_finalize(world);
 }
 
-static osc_status start_job(job *self, const osc_options *options)
+static osc_status start_job(const osc_options *options, osc_team **world)
 {
     call_will_move(SIZE_MAX);
-    return osc_init(options, &self->world);
+    return osc_init(options, world);
 }
 
 static PyObject *init(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -56,23 +47,18 @@ static PyObject *init(PyObject *Py_UNUSED(module), PyObject *arguments)
     osc_options options = {.threads = true, .on_error = on_error, .interrupted = interrupted};
     osc_bootstrap bootstrap = {.allgather = allgather};
     handle *world;
+    osc_team *made;
 
     if (!PyArg_ParseTuple(arguments, "Odiin|iiO", &world, &options.timeout,
                           &options.progress_thread, &options.use_rdma, &options.fragment_size,
                           &bootstrap.rank, &bootstrap.size, &bootstrap.context))
         return NULL;
-    job *self = malloc(sizeof *self);
-    if (self == NULL)
-        return PyErr_NoMemory();
-    self->bootstrap = bootstrap;
     process = getpid();
-    options.bootstrap = bootstrap.context != NULL ? &self->bootstrap : NULL;
-    if (!CALL(NULL, NOBODY, start_job(self, &options))) {
-        free(self);
+    options.bootstrap = bootstrap.context != NULL ? &bootstrap : NULL;
+    if (!CALL(NULL, NOBODY, start_job(&options, &made)))
         return NULL;
-    }
-    handle_open(world, self->world, bootstrap.context);
-    return on_exit(end_job, self) == 0 ? Py_NewRef(Py_None) : PyErr_NoMemory();
+    handle_open(world, made, NULL);
+    return on_exit(end_job, made) == 0 ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
 static PyObject *abort_job(PyObject *Py_UNUSED(module), PyObject *arguments)
