@@ -1,27 +1,5 @@
-/* fortran/teams.c: the job, teams and collective calls of the module osc. */
+/* fortran/teams.c: the teams of the module osc, and their collective calls. */
 #include "fortran/arguments.h"
-
-void osc__f_init(osc_team **world, int *status, const double *timeout)
-{
-    /* A Fortran program may call from OpenMP threads. */
-    const osc_options options = {.threads = true, .timeout = timeout != NULL ? *timeout : 0};
-
-    osc__f_return(status, osc_init(&options, world));
-}
-
-void osc__f_finalize(osc_team **world, int *status)
-{
-    const osc_status result = osc_finalize(*world);
-
-    if (osc__f_has_freed(result))
-        *world = NULL;
-    osc__f_return(status, result);
-}
-
-void osc__f_abort(osc_team *const *team, int code)
-{
-    osc_abort(*team, code);
-}
 
 int osc__f_rank(osc_team *const *team)
 {
@@ -36,11 +14,6 @@ int osc__f_size(osc_team *const *team)
 bool osc__f_rank_failed(osc_team *const *team, int rank)
 {
     return osc_rank_failed(*team, rank);
-}
-
-void osc__f_progress(osc_team *const *team, int *status)
-{
-    osc__f_return(status, osc_progress(*team));
 }
 
 void osc__f_team_split(osc_team *const *parent, int color, int key, osc_team **team, int *status)

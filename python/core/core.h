@@ -120,6 +120,7 @@ typedef enum collective_kind {
 /* Gives a new osc_rma.Request, which keeps `kept` alive until it completes. */
 PyObject *request_new(osc_request *request, PyObject *kept);
 
-extern PyMethodDef job_functions[], team_functions[], window_functions[], queue_functions[];
+extern PyMethodDef job_functions[], team_functions[], window_functions[], epoch_functions[],
+    operation_functions[], notice_functions[], queue_functions[];
 
 #endif

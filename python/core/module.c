@@ -32,8 +32,9 @@ static bool add_constants(PyObject *module)
 
 static bool fill(PyObject *module)
 {
-    PyMethodDef *const functions[] = {job_functions, team_functions, window_functions,
-                                      operation_functions, queue_functions};
+    PyMethodDef *const functions[] = {job_functions,   team_functions,      window_functions,
+                                      epoch_functions, operation_functions, notice_functions,
+                                      queue_functions};
     PyTypeObject *const types[] = {&handle_type, &request_type, &window_type};
 
     for (size_t i = 0; i < Py_ARRAY_LENGTH(functions); i++)

@@ -24,7 +24,6 @@ typedef struct window {
 } window;
 
 extern PyTypeObject window_type;
-extern PyMethodDef operation_functions[];
 
 static inline osc_win *win_of(const window *self)
 {
