@@ -12,7 +12,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
 #include <memory>
 #include <optional>
@@ -274,7 +273,6 @@ class Team : public detail::Owner<osc_team>
     [[noreturn]] void abort(int status = 1) const
     {
         osc_abort(native(), status);
-        std::abort();
     }
 
     /* A negative color gives nothing. */
