@@ -74,7 +74,7 @@ def function(header: str, signature: str, comment: str | None) -> Iterator[str]:
         return
     if comment is None:
         raise HeaderError(f"{header}: {name} needs a comment, for {PAGE}")
-    lines = [re.sub(r"^OSC__API(_INLINE)? ", "", head) + "("]
+    lines = [re.sub(r"\bOSC__API(_INLINE)? ", "", head) + "("]
     indent = " " * len(lines[0])
     for parameter in re.findall(r"\S[^,]*,?", parameters + ";"):
         if lines[-1].endswith("("):
@@ -91,6 +91,8 @@ def function(header: str, signature: str, comment: str | None) -> Iterator[str]:
 def heading(declaration: str) -> str:
     """The types that it declares, or else what its constants' names have in common."""
     bare = re.sub(r"/\*.*?\*/", "", declaration, flags=re.DOTALL)
+    if function_pointer := re.match(r"typedef [\w *]+\(\*(\w+)\)\(", bare):
+        return function_pointer[1]
     if types := re.findall(r"^\S.*?(\w+);$", bare, re.MULTILINE):
         return ", ".join(types)
     constants: list[str] = re.findall(r"\bOSC_\w+", bare)
