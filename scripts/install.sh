@@ -63,7 +63,7 @@ wait "$library"
 for template in "${templates[@]}"; do
     sed "s/@VERSION@/$version/" "cmake/${template##*/}.in" >"$tree/lib/$template"
 done
-cp cmake/*.cmake "$tree/lib/cmake/osc"
+cp cmake/osc{Config,Library}.cmake "$tree/lib/cmake/osc"
 cp LICENSE "$tree/share/doc/osc"
 
 while IFS= read -r file; do
