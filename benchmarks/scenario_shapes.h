@@ -1,4 +1,4 @@
-/* benchmarks/scenario_shapes.h: the sizes that the scenarios and their floor have in common. */
+/* benchmarks/scenario_shapes.h: the sizes that the scenarios, their floor and overhead/ share. */
 #ifndef BENCHMARKS_SCENARIO_SHAPES_H
 #define BENCHMARKS_SCENARIO_SHAPES_H
 

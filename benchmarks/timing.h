@@ -1,4 +1,4 @@
-/* benchmarks/timing.h: the clock, and the one way in which every benchmark takes a figure. */
+/* benchmarks/timing.h: the clock, and how a figure is taken from repeated steps. */
 #ifndef BENCHMARKS_TIMING_H
 #define BENCHMARKS_TIMING_H
 

@@ -49,6 +49,11 @@ def _list_of(read: Callable[[str], Item]) -> Callable[[str], list[Item]]:
     return lambda words: list(dict.fromkeys(map(read, words.lower().replace(",", " ").split())))
 
 
+def _defaults(by_part: dict[str, tuple[int, ...]]) -> str:
+    listed = [f"{name} ({','.join(map(str, own))})" for name, own in by_part.items() if own]
+    return f"for these parts, with their defaults: {', '.join(listed)}"
+
+
 def _arguments() -> argparse.Namespace:
     parts = "".join(f"\n  {part.name:13}{part.summary}" for part in PARTS.values())
     parser = argparse.ArgumentParser(
@@ -61,8 +66,8 @@ def _arguments() -> argparse.Namespace:
     mpis = [mpi.name for mpi in contestants.known_mpis()]
     lists: list[tuple[str, Callable[[str], object], str]] = [
         ("--setting", _one_of(list(contestants.SETTINGS)), "such as mapped,tcp"),
-        ("--ranks", _count(256), "for apps (default 2,4,8), irregular (2,4) and progress (2,8)"),
-        ("--scale", _count(100), "for apps and irregular (default 1,10)"),
+        ("--ranks", _count(256), _defaults({part.name: part.ranks for part in PARTS.values()})),
+        ("--scale", _count(100), _defaults({part.name: part.scales for part in PARTS.values()})),
         ("--case", str, "such as put8,gups"),
         ("--mpi", _one_of([*mpis, "none"]), f"none, or some of {', '.join(mpis)}"),
     ]

@@ -1,6 +1,7 @@
 /* benchmarks/overhead/overhead.c: times the rdma route beside the bare UCX calls that it wraps, in
  * turns, on two ranks. On shared memory UCX's put is a store, so the difference is what osc would
  * add on a network card. */
+#include "benchmarks/scenario_shapes.h"
 #include "benchmarks/timing.h"
 
 #include <osc/osc.h>
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <ucp/api/ucp.h>
 
-enum { WORDS = 1 << 17, BURST = 1024, REPEATS = 16, BATCHES = 21, MOST_BYTES = 4096 };
+enum { REPEATS = 16, BATCHES = 21, MOST_BYTES = 4096 };
 
 static osc_team *world;
 static osc_win *win;
@@ -177,7 +178,7 @@ int main(void)
     connect_bare_ucx();
     for (size_t k = 0; k < BURST; k++) {
         source[k] = 1 + k % 97;
-        slot[k] = k * 40503 % WORDS;
+        slot[k] = scattered(k);
     }
     if (osc_rank(world) == 0)
         measure_all();
