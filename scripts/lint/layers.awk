@@ -8,7 +8,7 @@ function layer_of(path) {
     if (path == "osc/job.h" || path == "osc/osc.hpp" || path == "transports/ucx.h")
         return path
     if (match(path, /^osc\/impl\/[a-z]+\//) || match(path, /^(osc\/base|tools\/oscrun)\//) ||
-        match(path, /^(osc|transports|tools|mpi|examples|benchmarks|test)\//))
+        match(path, /^(osc|transports|tools|lib|python|fortran|mpi|examples|benchmarks|test)\//))
         return substr(path, 1, RLENGTH - 1)
     return ""
 }
@@ -37,6 +37,7 @@ BEGIN {
     may_include["osc/osc.hpp"] = "osc/osc.h"
     may_include["tools"] = below " osc osc/job.h osc/osc.h"
     may_include["tools/oscrun"] = "osc/base"
+    may_include["lib"] = may_include["python"] = may_include["fortran"] = "osc/osc.h"
     may_include["mpi"] = "osc/osc.h mpi.h"
     may_include["examples"] = "osc/osc.h osc/osc.hpp mpi.h"
     may_include["benchmarks"] = "osc/osc.h mpi.h ucx"
