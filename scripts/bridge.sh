@@ -1,6 +1,6 @@
 #!/bin/bash
 # ./dev bridge PREFIX|--test [--mpicc PATH | --conda NAME]: installs the MPI bridge, or tests it.
-#   PREFIX   they go into PREFIX/lib
+#   PREFIX   the bridges go into PREFIX/lib
 #   --mpicc  for the MPI behind that compiler wrapper, instead of Debian's two
 #   --conda  for conda-forge's mpich or openmpi
 source scripts/common.sh
