@@ -1,21 +1,22 @@
 /* python/core/window.c: making, describing and freeing windows. */
 #include "python/core/window.h"
 
-static window *oldest_open;
+static window *first_open;
 
+/* Where `self` is in the list, or belongs. */
 static window **link_to(const window *self)
 {
-    window **link = &oldest_open;
+    window **link = &first_open;
 
-    while (*link != self)
+    while (*link != NULL && *link != self && (*link)->turn <= self->turn)
         link = &(*link)->next;
     return link;
 }
 
-/* In the order of osc_finalize, which takes over at a window that is still in an epoch. */
+/* osc_finalize would warn of each. It takes over at a window that is still in an epoch. */
 void free_open_windows(const osc_team *world)
 {
-    for (const window *self = oldest_open; self != NULL; self = self->next)
+    for (const window *self = first_open; self != NULL; self = self->next)
         if (self->world == world && !has_freed(osc_win_free(win_of(self))))
             return;
 }
@@ -27,10 +28,11 @@ static PyObject *win_create(PyObject *Py_UNUSED(module), PyObject *arguments)
     handle *world, *team;
     window *self;
     PyObject *array;
+    long long turn;
     osc_win *made = NULL;
 
-    if (!PyArg_ParseTuple(arguments, "OOOOi(iiinipp)", &world, &team, &self, &array, &element,
-                          &options.use_mapping, &options.use_rdma, &options.coalesce,
+    if (!PyArg_ParseTuple(arguments, "OOOOiL(iiinipp)", &world, &team, &self, &array, &element,
+                          &turn, &options.use_mapping, &options.use_rdma, &options.coalesce,
                           &options.eager_limit, &options.notify_counters, &no_locks,
                           &hardware_atomics))
         return NULL;
@@ -45,7 +47,10 @@ static PyObject *win_create(PyObject *Py_UNUSED(module), PyObject *arguments)
         self->element = type_numbered(element);
         self->world = world->pointer;
         handle_open(&self->handle, made, array);
-        *link_to(NULL) = self;
+        self->turn = turn;
+        window **link = link_to(self);
+        self->next = *link;
+        *link = self;
     }
     return none_if(succeeded);
 }

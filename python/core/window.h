@@ -17,7 +17,8 @@ typedef struct window {
     PyArray_Descr *dtype;
     osc_type element; /* NULL if osc cannot combine the dtype */
     const osc_team *world;
-    struct window *next; /* open, and made later */
+    long long turn;      /* to be freed at exit; the same on every member */
+    struct window *next; /* open, and of no earlier turn */
     loan *loans;
     size_t loan_count, loan_capacity, lent_bytes;
     uint64_t serial;

@@ -231,6 +231,7 @@ def win_create(
     win: Window,
     array: Array,
     element: int,
+    turn: int,
     options: tuple[int, ...],
     /,
 ) -> None: ...

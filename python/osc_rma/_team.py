@@ -1,5 +1,6 @@
 """Teams of ranks: their collective calls, and the windows and queues that they make."""
 
+import itertools
 import math
 import operator
 import sys
@@ -20,6 +21,7 @@ from ._queue import Queue
 from ._window import Window
 
 _FAILED = -1
+_serials = itertools.count()
 
 
 def _window_options(
@@ -238,8 +240,15 @@ class Team(_core.Handle, Owned):
         win = Window(array, self._shapes(array))
         # A view of its own, since the program can change the shape or dtype of `array`.
         element = _arrays.ELEMENTS.get(array.dtype, 0)
-        _core.win_create(self._world, self, win, array.view(), element, chosen)
+        _core.win_create(self._world, self, win, array.view(), element, self._turn(), chosen)
         return win
+
+    def _turn(self) -> int:
+        """A number that no other window of the job has. At exit all ranks free in this order.
+
+        The order of making will not do, since with threads it may differ by rank.
+        """
+        return int(self.allreduce(next(_serials) * self._world.size + self._world.rank, Op.MAX))
 
     def _shapes(self, array: Array) -> list[Shape]:
         offers = self.allgather([array.ndim, _signature(array.dtype)])

@@ -43,6 +43,18 @@ class Jobs(unittest.TestCase):
         )
         self.assertEqual(run(OSCRUN, program), (0, "5\n" * 3))
 
+    def test_windows_that_threads_made_in_any_order_are_freed(self) -> None:
+        program = (
+            "from threading import Thread\n"
+            "world = osc.init(timeout=30)\n"
+            "teams = [world.split(0), world.split(0)][:: -1 if world.rank else 1]\n"
+            "for _ in range(40):\n"
+            "    threads = [Thread(target=team.allocate, args=[1]) for team in teams]\n"
+            "    [thread.start() for thread in threads]\n"
+            "    [thread.join() for thread in threads]"
+        )
+        self.assertEqual(run(OSCRUN, program), (0, ""))
+
     def test_survivors_get_an_exception(self) -> None:
         program = (
             "world = osc.init()\n"
