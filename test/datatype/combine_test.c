@@ -1,6 +1,7 @@
 /* test/datatype/combine_test.c: guarded accumulates, against the model and against each other. */
 #include "osc/impl/reduce/combine.h"
 #include "osc/impl/reduce/kernels.h"
+#include "osc/impl/reduce/scale.h"
 #include "test/datatype/model.h"
 #include "test/harness.h"
 
@@ -244,6 +245,34 @@ static void *contend(void *argument)
     return NULL;
 }
 
+static bool give_up(void *context, osc__stripe *stripe)
+{
+    (void)context, (void)stripe;
+    return false;
+}
+
+/* Only the first granule is busy, and integers are scaled in parts that are shorter. */
+TEST a_scaled_sum_stops_where_its_guard_gives_up(void)
+{
+    static int64_t ones[CELLS];
+    const int64_t scale = 3;
+    osc__guard guard = guard_for((uintptr_t)cells, false);
+    osc__cursor target, source;
+
+    osc__kernels_init(&kernels);
+    guard.await = give_up;
+    memset(cells, 0, sizeof cells);
+    for (size_t i = 0; i < CELLS; i++)
+        ones[i] = 1;
+    ASSERT(osc__stripe_try(osc__stripe_of(stripes, 0), 2));
+    osc__cursor_open_bytes(&target, cells);
+    osc__cursor_open_bytes(&source, ones);
+    osc__combine_scaled(&guard, OSC__INT64, &scale, &target, &source, sizeof cells);
+    osc__stripe_release(osc__stripe_of(stripes, 0));
+    for (size_t i = 0; i < CELLS; i++)
+        ASSERT_EQ(0, cells[i]);
+}
+
 TEST contending_threads_lose_no_update(void)
 {
     osc__kernels_init(&kernels);
@@ -266,5 +295,6 @@ SUITE(combine)
     RUN_TEST(any_three_layouts_combine);
     RUN_TEST(an_element_is_combined_under_the_stripe_of_its_first_byte);
     RUN_TEST(compare_swap_writes_only_on_a_match);
+    RUN_TEST(a_scaled_sum_stops_where_its_guard_gives_up);
     RUN_TEST(contending_threads_lose_no_update);
 }

@@ -129,7 +129,8 @@ static inline void osc__combine_scaled(const osc__guard *guard, unsigned element
         osc__cursor_pack(source, products, size);
         osc__scale(guard->kernels, element, factor, products, size);
         osc__cursor_open_bytes(&part, products);
-        osc__combine(guard, element, OSC_SUM, target, &part, NULL, size);
+        if (osc__combine(guard, element, OSC_SUM, target, &part, NULL, size) < size)
+            return; /* the guard has given up */
     }
 }
 

@@ -88,7 +88,8 @@ static inline void osc__direct_typed(osc__direct *direct, const osc__plan *plan,
         const osc__guard guard = osc__direct_guard(direct);
         osc__cursor *old = plan->action == OSC__FETCH ? &result : NULL;
 
-        for (size_t done = 0, bytes; done < plan->bytes; done += bytes) {
+        for (size_t done = 0, bytes; done < plan->bytes && direct->status == OSC_OK;
+             done += bytes) {
             bytes = (done < plan->source_bytes ? plan->source_bytes : plan->bytes) - done;
             osc__combine(&guard, plan->element, osc__plan_op_at(plan, done), &remote, &source, old,
                          bytes);
