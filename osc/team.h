@@ -73,8 +73,9 @@ OSC__API osc_status osc_allgather(osc_team *team, const void *mine, void *all, s
     return OSC__TO_ENGINE(team, allgather, team, mine, all, bytes_each);
 }
 
-/* Combines the members' elements, and gives each member the same bits. `result` may be `mine`.
- * OSC_REPLACE and OSC_NO_OP are OSC_ERR_OP. */
+/* Combines the members' elements, and gives each member the same bits. `result` may be `mine`;
+ * with a type that has gaps, it must otherwise share no element with it. OSC_REPLACE and OSC_NO_OP
+ * are OSC_ERR_OP. */
 OSC__API osc_status osc_allreduce(osc_team *team, const void *mine, void *result, size_t count,
                                   osc_type type, osc_op op)
 {

@@ -292,6 +292,20 @@ TEST long_calls_do_without_cross_memory_attach(void)
     free(sums);
 }
 
+TEST a_long_result_may_overlap_its_source_on_either_side(void)
+{
+    enum { COUNT = 300000, SHIFT = 5 };
+    int64_t *low = zeroed((COUNT + SHIFT) * WORD), *high = low + SHIFT;
+
+    fill_run(low, COUNT, 1, me(), 1);
+    ASSERT_OK(osc_allreduce(test_world(), low, high, COUNT, OSC_INT64, OSC_SUM));
+    assert_run(high, COUNT, 1, ranks() * last_rank() / 2, ranks());
+    fill_run(high, COUNT, 1, me(), 1);
+    ASSERT_OK(osc_scan(test_world(), high, low, COUNT, OSC_INT64, OSC_SUM));
+    assert_run(low, COUNT, 1, (me() + 1) * me() / 2, me() + 1);
+    free(low);
+}
+
 SUITE(promises)
 {
     RUN_TEST(bad_arguments_are_named_and_change_nothing);
@@ -302,5 +316,6 @@ SUITE(promises)
     RUN_TEST(requests_advance_while_the_program_computes);
     RUN_TEST(requests_outlive_their_team_and_type_and_cross_on_two_teams);
     RUN_TEST(a_root_cannot_flood_a_late_rank);
+    RUN_TEST(a_long_result_may_overlap_its_source_on_either_side);
     RUN_TEST(long_calls_do_without_cross_memory_attach);
 }

@@ -169,20 +169,25 @@ OSC__ONE_COPY void osc__plan_packed(osc__schedule *schedule, const osc__collecti
         schedule->unpack = osc__unpack_result;
 }
 
-/* Works in the program's buffers, unless they have gaps or overlap in part. */
+/* Works in the program's buffers, unless they have gaps. */
 static inline void osc__plan_reduction(osc__schedule *schedule, osc__collective *collective)
 {
     const osc__layout *layout = &osc__type_record(collective->type)->layout;
-    const uintptr_t mine = collective->mine, result = collective->result;
+    const uintptr_t result = collective->result;
     const uintptr_t skip = (uintptr_t)layout->start + collective->done;
     const size_t total = collective->bytes;
 
+    if (layout->dense && result != 0 && result != collective->mine &&
+        osc__overlap(collective->mine, total, result, total)) {
+        /* Or one round's result would overwrite the next one's values. */
+        memmove((void *)(result + skip), (const void *)(collective->mine + skip), total);
+        collective->mine = result;
+    }
     schedule->kernel = schedule->team->job->kernels.of[layout->element][collective->op];
     schedule->unit = osc__element_bytes(layout->element);
     osc__schedule_take_part(schedule, total, osc__whole_elements(OSC__ROUND_BYTES, schedule->unit));
-    if (layout->dense &&
-        (result == 0 || result == mine || !osc__overlap(mine, total, result, total)))
-        collective->pattern(schedule, mine + skip, result != 0 ? result + skip : 0,
+    if (layout->dense)
+        collective->pattern(schedule, collective->mine + skip, result != 0 ? result + skip : 0,
                             schedule->part_bytes);
     else
         osc__plan_packed(schedule, collective, layout);
