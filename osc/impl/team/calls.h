@@ -123,10 +123,12 @@ OSC__ONE_COPY osc_status osc__collective_run(osc__call *call, osc__collective *c
     return osc__collective_outcome(call, collective);
 }
 
-static inline osc_status osc__check_request(osc__call *call, osc_request **request)
+/* A call that fails leaves the handle NULL. */
+static inline osc_status osc__clear_request(osc__call *call, osc_request **request)
 {
     if (request == NULL)
         return OSC__REFUSE(call, OSC_ERR_ARG, "`request` is NULL: pass the address of a handle");
+    *request = NULL;
     return OSC_OK;
 }
 

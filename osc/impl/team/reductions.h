@@ -29,7 +29,7 @@ static inline osc_status osc__ibarrier(osc__call *call, osc_team *team, osc_requ
 {
     osc__collective collective;
 
-    OSC__TRY(osc__check_request(call, request));
+    OSC__TRY(osc__clear_request(call, request));
     osc__barrier_init(&collective, team);
     return osc__collective_post(call, &collective, request);
 }
@@ -267,8 +267,7 @@ static inline osc_status osc__iallreduce(osc__call *call, osc_team *team, const 
 {
     const osc__reduction reduction = {OSC__ALLREDUCE, 0, mine, result, count, type, op};
 
-    OSC__TRY(osc__check_request(call, request));
-    *request = NULL;
+    OSC__TRY(osc__clear_request(call, request));
     return osc__team_reduce(call, team, &reduction, request);
 }
 
