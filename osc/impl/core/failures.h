@@ -64,13 +64,6 @@ typedef struct osc__source {
     int rank, count, step;
 } osc__source;
 
-static inline int osc__rank_plus(const osc__group *group, int rank, long long distance)
-{
-    const long long sum = rank + distance;
-
-    return (int)(sum < 0 ? sum + group->size : sum >= group->size ? sum - group->size : sum);
-}
-
 OSC__COLD osc_status osc__give_up_on_members(osc__call *call, const osc__group *group,
                                              osc__source from)
 {
@@ -79,7 +72,8 @@ OSC__COLD osc_status osc__give_up_on_members(osc__call *call, const osc__group *
                  "%s ",
                  call->patience, from.count > 1 ? "one or more of ranks" : "rank");
     for (int i = 0; i < from.count && i <= OSC__MOST_RANKS_NAMED; i++)
-        osc__name_rank(&call->cause, i, osc__rank_plus(group, from.rank, (long long)i * from.step));
+        osc__name_rank(&call->cause, i,
+                       osc__wrap(from.rank + (long long)i * from.step, group->size));
     return OSC_ERR_TIMEOUT;
 }
 

@@ -99,6 +99,17 @@ static inline osc__peer *osc__group_peer(const osc__job *job, const osc__group *
     return &job->transport.peers[group->members[rank]];
 }
 
+/* `sum` lies within `count` of 0..count-1. */
+static inline int osc__wrap(long long sum, int count)
+{
+    return (int)(sum < 0 ? sum + count : sum >= count ? sum - count : sum);
+}
+
+static inline osc__peer *osc__group_next_peer(const osc__job *job, const osc__group *group)
+{
+    return osc__group_peer(job, group, osc__wrap(group->rank + 1, group->size));
+}
+
 /* The first member that is on another host, or -1. */
 static inline int osc__member_off_host(const osc__job *job, const osc__group *group)
 {

@@ -76,11 +76,11 @@ OSC__INLINE size_t osc__builder_bytes(const osc__builder *builder)
 /* Never 0. */
 static inline uint64_t osc__node_hash(osc__tables tables, const osc__node *node)
 {
-    uint64_t hash = osc__stir(osc__stir(0, node->kind), node->run.count);
+    uint64_t hash = osc__mix(osc__mix(0, node->kind), node->run.count);
 
-    hash = osc__stir(osc__stir(hash, (uint64_t)node->run.stride), (uint64_t)node->run.part);
+    hash = osc__mix(osc__mix(hash, (uint64_t)node->run.stride), (uint64_t)node->run.part);
     for (size_t i = 0; i < osc__node_words(node); i++)
-        hash = osc__stir(hash, (uint64_t)tables.words[node->first + i]);
+        hash = osc__mix(hash, (uint64_t)tables.words[node->first + i]);
     return hash | 1;
 }
 

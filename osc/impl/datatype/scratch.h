@@ -3,7 +3,7 @@
 #ifndef OSC_IMPL_DATATYPE_SCRATCH_H
 #define OSC_IMPL_DATATYPE_SCRATCH_H
 
-#include "osc/base/compiler.h"
+#include "osc/base/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,12 +64,6 @@ typedef struct osc__memo {
     osc__memo_slot small[8];
 } osc__memo;
 
-OSC__INLINE uint64_t osc__stir(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
-    return hash ^ hash >> 32;
-}
-
 OSC__INLINE void osc__memo_init(osc__memo *memo)
 {
     memo->slots = NULL;
@@ -84,7 +78,7 @@ OSC__INLINE void osc__memo_close(osc__memo *memo)
 
 static inline osc__memo_slot *osc__memo_probe(osc__memo_slot *slots, size_t room, uint64_t key)
 {
-    size_t at = osc__stir(0, key) & (room - 1);
+    size_t at = osc__mix(0, key) & (room - 1);
 
     while (slots[at].key != 0 && slots[at].key != key)
         at = (at + 1) & (room - 1);

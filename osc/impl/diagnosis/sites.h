@@ -3,6 +3,7 @@
 #ifndef OSC_IMPL_DIAGNOSIS_SITES_H
 #define OSC_IMPL_DIAGNOSIS_SITES_H
 
+#include "osc/base/hash.h"
 #include "osc/impl/team/state.h"
 
 #include <execinfo.h>

@@ -25,7 +25,7 @@ OSC__ONE_COPY void osc__queue_delete(osc__queue_state *queue)
     if (queue->round != NULL)
         osc__abandon_round(queue);
     osc__win_delete(queue->win);
-    osc__team_delete(queue->team);
+    osc__team_release(queue->team);
     osc__list_remove(&queue->link);
     free(queue);
 }
@@ -61,7 +61,7 @@ static inline osc_status osc__queue_new(osc__call *call, osc_team *parent, osc__
 
     *out = queue;
     if (queue == NULL) {
-        osc__team_delete(team);
+        osc__team_release(team);
         return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for a queue of %d ranks",
                            parent->group.size);
     }

@@ -73,7 +73,7 @@ static inline osc_status osc__queue_quiesce(osc__call *call, osc_queue *handle)
         osc_status status = osc__run_round(call, queue, since);
 
         if (status == OSC_ERR_NO_MEMORY && handle->size > 1)
-            status = osc__leave_job(call, osc__team_next_peer(queue->team));
+            status = osc__leave_job(call, osc__group_next_peer(call->job, &queue->team->group));
         if (status == OSC_ERR_PEER_FAILED)
             queue->is_quiescing = false; /* the survivors may go on sending to each other */
         OSC__TRY(status);

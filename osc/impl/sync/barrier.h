@@ -86,11 +86,11 @@ static inline osc_status osc__signal_all(osc__call *call, osc_win *win, size_t f
     const uint64_t count = number << OSC__SMALL_WINDOW;
 
     for (int distance = 1; distance < group->size; distance++)
-        OSC__TRY(osc__signal_member(call, win, osc__rank_plus(group, group->rank, distance),
+        OSC__TRY(osc__signal_member(call, win, osc__wrap(group->rank + distance, group->size),
                                     row + (size_t)group->rank, count | *bits));
     *bits = 0;
     for (int distance = 1; distance < group->size; distance++) {
-        const osc__source from = {osc__rank_plus(group, group->rank, -distance), 1, 1};
+        const osc__source from = {osc__wrap(group->rank - distance, group->size), 1, 1};
         const uint64_t *flag = &win->core->control->flags[row + (size_t)from.rank];
 
         OSC__TRY(osc__await_flag(call, win, flag, count, from));
@@ -108,7 +108,7 @@ OSC__ONE_COPY osc_status osc__disseminate(osc__call *call, osc_win *win, const o
     for (long long distance = 1; distance < circle->count; distance *= 2, flag++) {
         const int to = osc__circle_rank(circle, (int)((circle->me + distance) % circle->count));
         const osc__source from = {
-            osc__circle_rank(circle, osc__wrap(circle->me - (int)distance, circle->count)),
+            osc__circle_rank(circle, osc__wrap(circle->me - distance, circle->count)),
             is_whole ? (int)distance : 1, -1};
 
         OSC__TRY(osc__signal_member(call, win, to, flag, number));

@@ -20,7 +20,7 @@ OSC__COLD bool osc__win_sync_open(osc_win *win, osc_team *team)
     osc_team *own = osc__team_duplicate(team);
 
     if (win == NULL) {
-        osc__team_delete(own);
+        osc__team_release(own);
         return true;
     }
     win->sync->team = own;
@@ -32,7 +32,7 @@ OSC__COLD bool osc__win_sync_open(osc_win *win, osc_team *team)
 
 static inline void osc__win_sync_close(osc_win *win)
 {
-    osc__team_delete(win->sync->team);
+    osc__team_release(win->sync->team);
     free(win->sync->origins);
 }
 

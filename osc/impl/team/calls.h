@@ -60,7 +60,7 @@ OSC__COLD osc_status osc__explain_collective_fault(osc__call *call, const osc_te
         return osc__refuse_dead(call, osc__group_peer(team->job, &team->group, fault->rank),
                                 fault->rank);
     if (fault->status == OSC_ERR_NO_MEMORY && team->group.size > 1)
-        return osc__leave_job(call, osc__team_next_peer(team));
+        return osc__leave_job(call, osc__group_next_peer(call->job, &team->group));
     if (fault->status == OSC_ERR_NO_MEMORY)
         return OSC__REFUSE(call, OSC_ERR_NO_MEMORY, "no memory for the call's buffers");
     if (fault->is_misfit)
@@ -153,7 +153,7 @@ OSC__ONE_COPY osc_status osc__collective_post(osc__call *call, const osc__collec
 }
 
 /* Lets go of a team, which may be NULL. Its last holder frees it. Needs the job's lock. */
-OSC__ONE_COPY void osc__team_delete(osc_team *team)
+OSC__ONE_COPY void osc__team_release(osc_team *team)
 {
     osc__team_state *state = team != NULL ? team->state : NULL;
 
@@ -180,7 +180,7 @@ static inline osc__collective *osc__collective_of(osc_request *request)
 static inline void osc__collective_free(osc__collective *collective)
 {
     osc__type_release(collective->type);
-    osc__team_delete(collective->team);
+    osc__team_release(collective->team);
     free(collective);
 }
 

@@ -81,12 +81,6 @@ typedef struct osc__circle {
     int shift;              /* where place 0 lies in those */
 } osc__circle;
 
-/* `sum` lies within `count` of 0..count-1. */
-static inline int osc__wrap(int sum, int count)
-{
-    return sum < 0 ? sum + count : sum >= count ? sum - count : sum;
-}
-
 OSC__ONE_COPY int osc__circle_rank(const osc__circle *circle, int place)
 {
     const int index = osc__wrap(place + circle->shift, circle->count);

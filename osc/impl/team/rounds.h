@@ -20,17 +20,13 @@ static inline osc__collective *osc__team_first_call(const osc__team_state *team)
     return OSC__ITEM(team->calls.next, osc__collective, link);
 }
 
-static inline osc__peer *osc__team_next_peer(const osc_team *team)
-{
-    return osc__group_peer(team->job, &team->group, (team->group.rank + 1) % team->group.size);
-}
-
 /* A member that cannot play its part has no way to say so, but to leave the job. */
 OSC__COLD void osc__collective_lack_memory(osc__collective *collective)
 {
     osc__collective_fail(collective, OSC_ERR_NO_MEMORY, collective->team->group.rank);
     if (collective->team->group.size > 1)
-        osc__peer_disconnect_for_memory(osc__team_next_peer(collective->team));
+        osc__peer_disconnect_for_memory(
+            osc__group_next_peer(collective->team->job, &collective->team->group));
 }
 
 OSC__ONE_COPY void osc__round_plan(osc__schedule *schedule)

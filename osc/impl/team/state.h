@@ -3,6 +3,7 @@
 #ifndef OSC_IMPL_TEAM_STATE_H
 #define OSC_IMPL_TEAM_STATE_H
 
+#include "osc/base/hash.h"
 #include "osc/impl/core/plan.h"
 
 typedef struct osc__schedule osc__schedule;
@@ -78,11 +79,5 @@ typedef struct osc__team_layer {
     osc__pool fragments;
     osc__list finished; /* calls whose outcome has not been taken */
 } osc__team_layer;
-
-static inline uint64_t osc__mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 29;
-}
 
 #endif

@@ -107,7 +107,7 @@ static inline osc_status osc__team_partition(osc__call *call, osc_team *parent, 
     if (status == OSC_OK && color != UINT64_MAX) {
         osc__team_select(team, &parent->group, entries, color);
     } else {
-        osc__team_delete(team);
+        osc__team_release(team);
         team = NULL;
     }
     if (status == OSC_OK)
@@ -167,7 +167,7 @@ static inline osc_status osc__team_from_list(osc__call *call, osc_team *parent, 
     uint64_t id = osc__fresh_team_id(call->job);
     const osc_status status = osc__allreduce(call, team, &id, &id, 1, OSC_UINT64, OSC_MAX);
     if (status != OSC_OK) {
-        osc__team_delete(team);
+        osc__team_release(team);
         return status;
     }
     team->state->id = id;
@@ -183,7 +183,7 @@ static inline osc_status osc__team_create(osc__call *call, osc_team *parent, con
 
     if (status != OSC_ERR_NO_MEMORY || count <= 1 || parent->group.size == 1)
         return status;
-    return osc__leave_job(call, osc__team_next_peer(parent));
+    return osc__leave_job(call, osc__group_next_peer(call->job, &parent->group));
 }
 
 /* Needs no other member, since no id is used again. */
@@ -192,7 +192,7 @@ static inline osc_status osc__team_free(osc__call *call, osc_team *team)
     if (team == call->job->teams->world)
         return OSC__REFUSE(call, OSC_ERR_ARG, "the world cannot be freed: call osc_finalize");
     osc__hold(call);
-    osc__team_delete(team);
+    osc__team_release(team);
     return OSC_OK;
 }
 

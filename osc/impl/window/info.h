@@ -128,7 +128,7 @@ static inline osc_status osc__infos_take(osc__call *call, const osc__group *grou
         return OSC_OK;
     if (group->size == 1)
         return OSC_ERR_NO_MEMORY;
-    return osc__leave_job(call, osc__group_peer(call->job, group, (group->rank + 1) % group->size));
+    return osc__leave_job(call, osc__group_next_peer(call->job, group));
 }
 
 static inline void osc__infos_give(osc__job *job, osc__window_infos infos)
