@@ -1,4 +1,5 @@
 /* tools/osc_info.c: prints what osc would do here: versions, transports, settings and routes. */
+#include "osc/impl/settings/listing.h"
 #include "osc/osc.h"
 
 static const char usage[] =

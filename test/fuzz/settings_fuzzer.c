@@ -1,5 +1,5 @@
 /* test/fuzz/settings_fuzzer.c: takes its input as the value of every setting, and as a name. */
-#include "osc/impl/settings/settings.h"
+#include "osc/impl/settings/listing.h"
 
 /* Whatever is accepted is in range, and is listed in a form that reads back the same. */
 static bool reads_soundly(const osc__setting *setting, const char *text)

@@ -1,5 +1,6 @@
 /* test/settings/settings_test.c: fields, variables and defaults, and what is said about them. */
 #define _GNU_SOURCE
+#include "osc/impl/settings/listing.h"
 #include "osc/impl/settings/settings.h"
 #include "test/harness.h"
 
