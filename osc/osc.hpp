@@ -308,10 +308,15 @@ class Team : public detail::Owner<osc_team>
 
     template <Transferable T> std::vector<T> allgather(const T &mine) const
     {
-        std::vector<T> all(static_cast<std::size_t>(size()));
+        constexpr bool is_bit = std::is_same_v<T, bool>; /* such a vector has no data() */
+        std::vector<std::conditional_t<is_bit, unsigned char, T>> all(
+            static_cast<std::size_t>(size()));
 
         check(osc_allgather(native(), &mine, all.data(), sizeof mine));
-        return all;
+        if constexpr (is_bit)
+            return std::vector<bool>(all.begin(), all.end());
+        else
+            return all;
     }
 
     template <Combinable T> [[nodiscard]] T allreduce(T value, osc_op op = OSC_SUM) const

@@ -125,6 +125,7 @@ TEST collectives_take_values_and_spans()
 
     std::iota(numbers.begin(), numbers.end(), 0);
     ASSERT(world().allgather(me) == numbers);
+    ASSERT(world().allgather(me != 0) == std::vector<bool>(numbers.begin(), numbers.end()));
     world().broadcast(pair, ranks - 1);
     world().allreduce(pair);
     ASSERT_EQ(ranks * (ranks - 1), pair[1]);
