@@ -94,7 +94,7 @@ def install_conda_mpis() -> None:
     for name, package in CONDA_PACKAGES.items():
         if not (CONDA_HOME / name / "bin/mpicc").exists():
             print(f"Installing {package} from conda-forge into {CONDA_HOME / name}", flush=True)
-            create = ["micromamba", "create", "-qy", "-c", "conda-forge"]
+            create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
             require([*create, "-p", str(CONDA_HOME / name), package, "ucx"])
 
 
