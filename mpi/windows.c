@@ -151,8 +151,8 @@ static bool is_served(const window *record)
 {
     osc_win_info info;
 
-    if (bridge
-            .checks_races) /* a query would tell the checker that the program may load and store */
+    /* A query would tell the checker that the program may load and store. */
+    if (bridge.checks_races)
         return record->ranks > 1;
     for (int rank = 0; rank < record->ranks; rank++)
         if (osc_win_query(record->osc, rank, &info) == OSC_OK && info.route != OSC_ROUTE_SELF &&

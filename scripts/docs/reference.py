@@ -41,7 +41,7 @@ ITEM = re.compile(
     r"|(?P<declaration>(?:typedef |enum |#define (?!\w+_H\n)).*?)\n\n)",
     re.MULTILINE | re.DOTALL,
 )
-CODE_IN_PROSE = re.compile(r"`[^`]*`|(\*\w+(?: == \w+)?|\w+_[\w*<>]*|\w+\[\w+\])")
+CODE_IN_PROSE = re.compile(r"`[^`]*`|(\*\w+(?: == \w+)?|\w+\[\w+\]|\w+_[\w*<>]*)")
 
 
 class HeaderError(Exception):
