@@ -104,3 +104,19 @@ const char *test_shell(int status, const char *script)
         FAIL("the status is %d, expected %d; output: %s", command.status, status, command.output);
     return command.output;
 }
+
+int test_occurrences(const char *needle, const char *output)
+{
+    int count = 0;
+
+    for (; (output = strstr(output, needle)) != NULL; output++)
+        count++;
+    return count;
+}
+
+const char *const test_route_variables[TEST_ROUTES] = {
+    "UCX_TLS=sm,self",
+    "UCX_TLS=sm,self OSC_USE_MAPPING=never",
+    "UCX_TLS=tcp,self",
+    "UCX_TLS=sm,self OSC_USE_MAPPING=never OSC_USE_RDMA=always",
+};

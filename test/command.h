@@ -26,4 +26,10 @@ void test_command_finish(test_command *command);
 /* Runs `script` and asserts its status. Returns its output, which lasts until the next call. */
 const char *test_shell(int status, const char *script);
 
+int test_occurrences(const char *needle, const char *output);
+
+/* What to put before a launcher, for each route. */
+enum { TEST_ROUTES = 4 };
+extern const char *const test_route_variables[TEST_ROUTES];
+
 #endif

@@ -1,4 +1,4 @@
-/* test/world.c: calls osc_init for the tests that link it, so they share one compiled engine. */
+/* test/world.c: starts and ends the job of a multi-rank test, and checks its route. */
 #include "test/world.h"
 
 #include <inttypes.h>

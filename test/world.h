@@ -10,6 +10,13 @@
 extern "C" {
 #endif
 
+#define ASSERT_OK(call)                                                                            \
+    do {                                                                                           \
+        const osc_status outcome_ = (call);                                                        \
+        if (outcome_ != OSC_OK)                                                                    \
+            FAIL("%s: %s (%s)", #call, osc_status_string(outcome_), test_last_error());            \
+    } while (0)
+
 /* Made on first use, and finalized after the last test. */
 osc_team *test_world(void);
 

@@ -20,13 +20,6 @@
 
 /* ---- Assertions ---- */
 
-#define ASSERT_OK(call)                                                                            \
-    do {                                                                                           \
-        const osc_status outcome_ = (call);                                                        \
-        if (outcome_ != OSC_OK)                                                                    \
-            FAIL("%s: %s (%s)", #call, osc_status_string(outcome_), test_last_error());            \
-    } while (0)
-
 /* The call returns `status` and reports it once, in a message that holds the call's name. */
 #define ASSERT_REFUSED(status, function, ...)                                                      \
     do {                                                                                           \

@@ -6,31 +6,14 @@
 
 enum { RACE_STATUS = 66 };
 
-static const char *const routes[] = {
-    "UCX_TLS=sm,self",
-    "UCX_TLS=sm,self OSC_USE_MAPPING=never",
-    "UCX_TLS=tcp,self",
-    "UCX_TLS=sm,self OSC_USE_MAPPING=never OSC_USE_RDMA=always",
-};
-enum { ROUTES = sizeof routes / sizeof *routes };
-
 /* `rest` is the player's arguments, and whatever the shell is to do next. */
 static const char *play(int status, size_t route, const char *tools, const char *rest)
 {
     char script[2000];
 
     snprintf(script, sizeof script, "%s %s \"$OSCRUN\" --keep-going -n 3 \"$PLAYER\" %s",
-             routes[route], tools, rest);
+             test_route_variables[route], tools, rest);
     return test_shell(status, script);
-}
-
-static size_t count_of(const char *needle, const char *text)
-{
-    size_t count = 0;
-
-    for (; (text = strstr(text, needle)) != NULL; text++)
-        count++;
-    return count;
 }
 
 /* For each scene, parts of its report in their order. */
@@ -68,12 +51,12 @@ static void assert_reported(const char *const *parts, const char *output)
 
 TEST each_race_is_reported_once_with_its_lines(void)
 {
-    for (size_t route = 0; route < ROUTES; route++) {
+    for (size_t route = 0; route < TEST_ROUTES; route++) {
         play(RACE_STATUS, route, "OSC_CHECK_RACES=1", "racy 2>\"$SCRATCH/log\"");
         const char *output = test_shell(0, "cat \"$SCRATCH/log\"");
         for (size_t i = 0; i < sizeof reports / sizeof *reports; i++)
             assert_reported(reports[i], output);
-        ASSERT_EQ(sizeof reports / sizeof *reports, count_of("osc: race", output));
+        ASSERT_EQ(sizeof reports / sizeof *reports, test_occurrences("osc: race", output));
         test_shell(0,
                    "grep -n '/. race ./$' \"$RACY_SOURCE\" | cut -d: -f1 >\"$SCRATCH/marked\" && "
                    "sed -n 's/.*racy.c:\\([0-9]*\\).*/\\1/p' \"$SCRATCH/log\" | sort -nu | diff "
@@ -84,7 +67,7 @@ TEST each_race_is_reported_once_with_its_lines(void)
 
 TEST every_kind_of_order_is_respected(void)
 {
-    for (size_t route = 0; route < ROUTES; route++)
+    for (size_t route = 0; route < TEST_ROUTES; route++)
         ASSERT_STR_EQ(
             "", play(0, route, "OSC_CHECK_RACES=1", route % 2 == 0 ? "legal" : "legal threads"));
     PASS();
@@ -161,7 +144,7 @@ TEST long_runs_are_cut_and_say_so(void)
 {
     const char *output = play(0, 0, "OSC_CHECK_RACES=1 OSC_TRACE=\"$SCRATCH/A trace\"", "long");
 
-    ASSERT_EQ(1, count_of("OSC_CHECK_RACES has no room for more accesses", output));
+    ASSERT_EQ(1, test_occurrences("OSC_CHECK_RACES has no room for more accesses", output));
     ASSERT_CONTAINS("the trace was cut after 166666 calls of a rank", output);
     ASSERT_STR_EQ("[0]\n",
                   query_trace("[e[\"pid\"] for e in named(\"trace cut after 166666 calls\")]"));

@@ -41,15 +41,6 @@ static const char *either(const char *text, const char *otherwise)
     return text != NULL ? text : otherwise;
 }
 
-static int occurrences(const char *needle, const char *text)
-{
-    int count = 0;
-
-    for (; (text = strstr(text, needle)) != NULL; text++)
-        count++;
-    return count;
-}
-
 /* A launcher's status tells of the first failure at most, so the ranks speak for themselves. Only
  * oscrun is sure to say what became of the others. */
 static bool went_to_plan(const test_command *job, const job_plan *plan)
@@ -63,8 +54,8 @@ static bool went_to_plan(const test_command *job, const job_plan *plan)
            (deaths == 0 ? job->status == 0
                         : plan->launcher != NULL ||
                               (job->status == 128 + SIGKILL &&
-                               occurrences("was killed by signal 9 ", job->output) == deaths &&
-                               occurrences("oscrun: ", job->output) == deaths));
+                               test_occurrences("was killed by signal 9 ", job->output) == deaths &&
+                               test_occurrences("oscrun: ", job->output) == deaths));
 }
 
 static void run_variant(const char *test, const job_plan *plan, int variant)

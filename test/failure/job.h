@@ -7,8 +7,7 @@
 #ifndef TEST_FAILURE_JOB_H
 #define TEST_FAILURE_JOB_H
 
-#include "osc/osc.h"
-#include "test/harness.h"
+#include "test/world.h"
 
 typedef struct job_plan {
     int ranks;
@@ -32,8 +31,6 @@ typedef struct job_plan {
             return;                                                                                \
         }                                                                                          \
     } while (0)
-
-#define ASSERT_OK(call) ASSERT_EQ(OSC_OK, call)
 
 /* The call reports a death, and within the five seconds that osc promises. */
 #define ASSERT_BEREAVED(call)                                                                      \

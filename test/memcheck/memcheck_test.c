@@ -3,25 +3,18 @@
 
 #include <stdio.h>
 
-static const char *const routes[] = {
-    "UCX_TLS=sm,self",
-    "UCX_TLS=sm,self OSC_USE_MAPPING=never",
-    "UCX_TLS=tcp,self",
-    "UCX_TLS=sm,self OSC_USE_MAPPING=never OSC_USE_RDMA=always",
-};
-
 /* `places` turns the checker's output into one line for each bad access, with its place. */
 static void reports_the_early_lines(const char *reader, const char *places)
 {
     char script[1000];
 
-    for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
+    for (size_t i = 0; i < TEST_ROUTES; i++) {
         snprintf(script, sizeof script,
                  "grep -n '/. early ./$' \"$READER_SOURCE\" | cut -d: -f1 >\"$SCRATCH/early\" && "
                  "test -s \"$SCRATCH/early\" && %s \"$OSCRUN\" -n 2 %s >\"$SCRATCH/log\" 2>&1 && "
                  "<\"$SCRATCH/log\" %s | sed 's/.*reader.c:\\([0-9]*\\).*/\\1/' | sort -n | "
                  "diff \"$SCRATCH/early\" - || { head -c 20000 \"$SCRATCH/log\"; exit 1; }",
-                 routes[i], reader, places);
+                 test_route_variables[i], reader, places);
         test_shell(0, script);
     }
 }
