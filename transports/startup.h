@@ -2,7 +2,7 @@
 #ifndef OSC_TRANSPORTS_STARTUP_H
 #define OSC_TRANSPORTS_STARTUP_H
 
-#include "transports/directory_census.h"
+#include "transports/census.h"
 #include "transports/poll.h"
 
 #include <sys/random.h>

@@ -1,7 +1,7 @@
-/* transports/directory_census.h: what every rank must know of all the others from the start: its
- * host, and what the job as a whole can do. */
-#ifndef OSC_TRANSPORTS_DIRECTORY_CENSUS_H
-#define OSC_TRANSPORTS_DIRECTORY_CENSUS_H
+/* transports/census.h: what every rank must know of all the others from the start: its host, and
+ * what the job as a whole can do. */
+#ifndef OSC_TRANSPORTS_CENSUS_H
+#define OSC_TRANSPORTS_CENSUS_H
 
 #include "transports/introduction.h"
 
