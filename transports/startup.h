@@ -53,15 +53,14 @@ static inline osc_status osc__transport_look_round(osc__transport *transport,
     osc__restore_signals(&signals);
     if (status == OSC_OK && getrandom(&info->key, sizeof info->key, 0) != sizeof info->key)
         status = OSC__FAIL(cause, OSC_ERR_BOOTSTRAP, "the kernel gives no random key for the job");
-    transport->has_ucx_rma = options->use_rdma == OSC_ALWAYS ||
-                             (options->use_rdma == OSC_AUTO && resources->rdma_hardware);
     info->host = presence->host;
     info->pid_space = presence->has_pidfd ? presence->pid_space : 0;
     info->net_space = presence->net_space;
     info->insists_on_rdma = options->use_rdma == OSC_ALWAYS;
-    info->has_ucx_rma = transport->has_ucx_rma;
+    info->has_ucx_rma = options->use_rdma == OSC_ALWAYS ||
+                        (options->use_rdma == OSC_AUTO && resources->rdma_hardware);
     info->has_shared_memory = resources->shared_memory;
-    info->has_network = resources->tcp || resources->rdma_hardware || resources->cards > 0;
+    info->has_network = resources->tcp || resources->cards > 0;
     return status;
 }
 
@@ -109,7 +108,7 @@ static inline osc_status osc__transport_open_mailbox(osc__transport *transport, 
 
 /* Opens what the census says that the other ranks need of this one. */
 static inline osc_status osc__transport_open_locally(osc__transport *transport, osc__census *census,
-                                                     osc__cause *cause)
+                                                     bool has_ucx_rma, osc__cause *cause)
 {
     const osc__resources *resources = &transport->resources;
 
@@ -118,7 +117,7 @@ static inline osc_status osc__transport_open_locally(osc__transport *transport, 
     transport->worker.neighbours = transport->neighbours;
     transport->worker.silence_limit = transport->liveness.silence;
     const osc__sigset signals = osc__block_signals();
-    osc_status status = osc__worker_open(&transport->worker, resources, transport->has_ucx_rma,
+    osc_status status = osc__worker_open(&transport->worker, resources, has_ucx_rma,
                                          osc__on_active_message, transport, cause);
     osc__restore_signals(&signals);
     if (census->splits_pids && transport->neighbours > 1)
@@ -218,7 +217,7 @@ OSC__COLD osc_status osc__transport_open(osc__transport *transport, osc__launche
         own = OSC__FAIL(cause, OSC_ERR_NO_MEMORY, "no memory for %d peers", launcher->size);
     osc_status status = osc__census_take(census, launcher, &info, &own, cause);
     if (status == OSC_OK && census != NULL && census->is_taken)
-        own = osc__transport_open_locally(transport, census, cause);
+        own = osc__transport_open_locally(transport, census, info.has_ucx_rma, cause);
     free(census);
     return status == OSC_OK ? osc__transport_publish_address(transport, own, cause) : status;
 }

@@ -74,8 +74,7 @@ struct osc__transport {
     void (*on_doubt)(osc__peer *peer); /* has it answer a message, for osc__liveness_lift_doubt */
     uint64_t key;
     osc__resources resources;
-    bool has_ucx_rma;     /* the worker has UCX's put, get and atomics */
-    bool job_has_ucx_rma; /* and so has every other, so the job may use them */
+    bool job_has_ucx_rma; /* every rank's worker has UCX's put, get and atomics */
     osc__worker worker;
 
     osc__peer_directory directory;
