@@ -1,9 +1,9 @@
 /* transports/transport.h: the state of a process's links to its peers.
  *
  * The transport delivers messages of bytes, in order for each pair of ranks: through a ring to a
- * neighbour whose mailbox UCX can map, and as UCX active messages to everyone else. It never
- * blocks and never pushes back, so its user bounds what it sends. Its user also serialises all
- * calls. */
+ * neighbour whose mailbox it can map, and as UCX active messages to everyone else. It waits only to
+ * open a link, and never pushes back, so its user bounds what it sends. Its user also serialises
+ * all calls. */
 #ifndef OSC_TRANSPORTS_TRANSPORT_H
 #define OSC_TRANSPORTS_TRANSPORT_H
 
@@ -38,11 +38,11 @@ typedef struct osc__peer {
     int rank;
     bool broken; /* nothing more is sent; a poll will declare it dead */
     bool dead;   /* all that it sent has been delivered. May be read without the user's lock. */
-    bool is_disconnected; /* one of its messages was lost here, so no later one is delivered */
+    bool is_disconnected; /* this rank has parted with it, so nothing more is delivered */
     uint8_t link_fault;   /* an osc__link_fault */
     uint8_t announced;    /* the kinds of news of it that have been passed on, a bit for each */
     double died_at;
-    double spared_until; /* a disconnected peer is not hung up on before it can have been told */
+    double spared_until;        /* not declared dead before: it is being told, or may be dying */
     const char *failure_reason; /* completes "rank 3 ..." */
 
     osc__address *address; /* fetched on first use */
@@ -95,7 +95,7 @@ struct osc__transport {
 
     bool ucx_carries_data; /* so it is polled often */
     bool any_broken;
-    bool any_held_back; /* envelopes, until UCX's handler has returned */
+    bool any_held_back; /* envelopes or a lack of memory, until UCX's handler has returned */
     unsigned polls;
     osc__liveness liveness;
     bool may_miss_wakeups; /* some senders cannot end a sleep */
@@ -153,15 +153,14 @@ static inline void osc__peer_break_for_lack(osc__peer *peer, const char *lack)
 
 OSC__COLD osc_status osc__peer_look_up(osc__peer *peer, osc__cause *cause)
 {
+    const char *no_memory = OSC__CUT_OFF "had no memory left for its address";
+    const char *no_answer = OSC__CUT_OFF "could not get its address from the launcher";
     osc__transport *transport = peer->transport;
     const osc_status status =
         osc__peer_directory_look_up(&transport->directory, peer->rank, &peer->address, cause);
 
     if (status != OSC_OK)
-        osc__peer_break_for_lack(peer, status == OSC_ERR_NO_MEMORY ? OSC__CUT_OFF
-                                           "had no memory left for its address"
-                                                                   : OSC__CUT_OFF
-                                           "could not get its address from the launcher");
+        osc__peer_break_for_lack(peer, status == OSC_ERR_NO_MEMORY ? no_memory : no_answer);
     return status;
 }
 

@@ -149,7 +149,7 @@ static inline osc_status osc__launcher_check_alone(osc__cause *cause)
     return OSC_OK;
 }
 
-/* `custom` may be NULL. `timeout` is the seconds that each allgather may take, or 0 for no limit;
+/* `custom` may be NULL. `timeout` is the seconds that each exchange may take, or 0 for no limit;
  * it cannot interrupt the program's own allgather. After a failure, closing is harmless. */
 OSC__COLD osc_status osc__launcher_open(osc__launcher *launcher, const osc_bootstrap *custom,
                                         double timeout, osc__cause *cause)
