@@ -286,7 +286,6 @@ static int run(osc_team *world, const char *name, void (*solve)(solver *, int), 
     const double start = now();
     solve(&s, steps);
     const double seconds = now() - start;
-    memset(gathered, 0, sizeof gathered);
     gather(&s, steps % 2, gathered);
     if (osc_rank(world) == 0) {
         wrong = count_differences(gathered, reference, steps % 2);

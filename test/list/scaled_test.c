@@ -54,10 +54,9 @@ static void check_shape(window w, const element *e, shape s, size_t cells)
     free(wanted);
 }
 
-static void check_element(memory kind, const element *e, const osc_win_options *options,
-                          size_t shapes)
+static void check_element(const element *e, const osc_win_options *options, size_t shapes)
 {
-    const window w = open_locked_with(kind, 10000 * e->extent, e->extent, options);
+    const window w = open_locked_with(ALLOCATED, 10000 * e->extent, e->extent, options);
 
     for (const shape *s = SHAPES; s < SHAPES + shapes; s++)
         check_shape(w, e, *s, s->rows * (s->target_stride > 23 ? s->target_stride : 23) + 2);
@@ -68,7 +67,7 @@ TEST every_number_is_scaled_in_every_shape(void)
 {
     for (size_t i = 0; i < ELEMENT_TYPES; i++)
         if ((ELEMENTS[i].reductions & OP_BIT(OSC_SUM)) != 0)
-            check_element(ALLOCATED, &ELEMENTS[i], NULL, LENGTH(SHAPES));
+            check_element(&ELEMENTS[i], NULL, LENGTH(SHAPES));
     PASS();
 }
 
@@ -78,7 +77,7 @@ TEST scales_work_with_hardware_atomics(void)
 
     for (size_t i = 0; i < ELEMENT_TYPES; i++)
         if (ELEMENTS[i].type == OSC_INT32 || ELEMENTS[i].type == OSC_DOUBLE)
-            check_element(ALLOCATED, &ELEMENTS[i], &options, 2);
+            check_element(&ELEMENTS[i], &options, 2);
     PASS();
 }
 
