@@ -71,7 +71,7 @@ static void check_typed(window w, size_t count, size_t stride, uint64_t *turn)
 
 MEMORY_TEST(every_typed_operation_precedes_its_count)
 {
-    static const size_t counts[] = {1, 1024, 1025, MOST};
+    static const size_t counts[] = {1, 1024, 1025, 2048, 2049, MOST}; /* around 8 and 16 KiB */
     const window w = open_locked(kind, 2 * sizeof buffer, WORD);
     uint64_t turn = 0;
 

@@ -2,7 +2,7 @@
  * and osc_order gives puts and gets the same promise. */
 #include "test/api/support.h"
 
-static const size_t COUNTS[] = {2, 130, 1025, 8200, 40001};
+static const size_t COUNTS[] = {2, 130, 1025, 2049, 8200, 40001};
 enum { MOST = 40001, FLAG = 2 * MOST, CELLS = FLAG + 1 };
 
 static int64_t large[MOST], before[MOST];
