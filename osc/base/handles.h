@@ -17,9 +17,9 @@ typedef struct osc_request osc_request;
 /* Opaque: a stream of small messages between the members of a team. */
 typedef struct osc_queue osc_queue;
 
-/* Runs on the thread that is in osc_queue_send, _poll or _quiesce on this queue, never inside
- * another of its handlers, and with no lock of osc's held. It may send on any queue, and make
- * one-sided calls. `data` is aligned to 8 bytes, and lasts until the handler returns. */
+/* Runs on the thread that is in osc_queue_send, _poll, _quiesce or _free on this queue, never
+ * inside another of its handlers, and with no lock of osc's held. It may send on any queue, and
+ * make one-sided calls. `data` is aligned to 8 bytes, and lasts until the handler returns. */
 typedef void (*osc_handler)(void *context, osc_queue *queue, int source, const void *data,
                             size_t bytes);
 
