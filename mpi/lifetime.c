@@ -5,6 +5,7 @@
 #include "mpi/entry.h"
 #include "mpi/errors.h"
 #include "mpi/jobs.h"
+#include "mpi/memory.h"
 #include "mpi/progress.h"
 #include "mpi/shadow.h"
 #include "mpi/teams.h"
@@ -48,6 +49,7 @@ static void finish(void)
                       bridge.windows_made, bridge.operations);
     stop_serving_in_host();
     end_jobs();
+    end_heap_if_unused();
 }
 
 static int leave(foothold *place)

@@ -137,6 +137,11 @@ test_exit() {
     ! grep -v '^osc-mpi: rank' "$output" | grep -q osc || fail "osc spoke at the exit"
 }
 
+test_no_thread_is_left() {
+    build last_thread.c
+    run timeout 30 "$program" || fail "a thread outlived MPI_Finalize"
+}
+
 test_the_launcher_reports_a_death() {
     build deserter.c
     ! run "$program" || fail "a job succeeded without one of its ranks"
