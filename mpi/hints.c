@@ -43,6 +43,9 @@ void hints_update(window_hints *hints, MPI_Info info)
 int hints_to_info(const window_hints *hints, MPI_Info *info)
 {
     TRY(PMPI_Info_create(info));
+#if HAS_MPI_4_1 /* not a hint: the program cannot set it */
+    TRY(PMPI_Info_set(*info, "mpi_memory_alloc_kinds", "mpi,system"));
+#endif
     for (int i = 0; i < HINT_COUNT; i++) {
         const char *value = hints->values[i][0] != '\0' ? hints->values[i] : known[i].usual;
 

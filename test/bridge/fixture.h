@@ -7,6 +7,8 @@
 
 #include <mpi.h>
 
+#define HAS_MPI_4_1 (MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1))
+
 enum { CELLS = 4096 };
 
 extern int me, peer;

@@ -138,10 +138,29 @@ TEST a_query_gives_what_can_be_loaded_from(void)
     ASSERT_EQ(MPI_SUCCESS, MPI_Free_mem(allocated));
 }
 
+#if HAS_MPI_4_1
+TEST a_window_names_its_kinds_of_memory(void)
+{
+    char kinds[32] = "";
+    int *cells, room = sizeof kinds, is_set;
+    MPI_Win win = open_window(&cells);
+    MPI_Info info;
+
+    MPI_Win_get_info(win, &info);
+    MPI_Info_get_string(info, "mpi_memory_alloc_kinds", &room, kinds, &is_set);
+    ASSERT_STR_EQ("mpi,system", kinds);
+    MPI_Info_free(&info);
+    MPI_Win_free(&win);
+}
+#endif
+
 SUITE(memory)
 {
     RUN_TEST(an_allocated_window_is_aligned_as_asked);
     RUN_TEST(shared_parts_touch_unless_gaps_are_allowed);
     RUN_TEST(allocated_memory_outlasts_the_callbacks_of_its_window);
     RUN_TEST(a_query_gives_what_can_be_loaded_from);
+#if HAS_MPI_4_1
+    RUN_TEST(a_window_names_its_kinds_of_memory);
+#endif
 }

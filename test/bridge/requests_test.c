@@ -65,7 +65,7 @@ TEST requests_mix_with_the_hosts_in_every_wait(void)
     MPI_Win_free(&win);
 }
 
-#if MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1)
+#if HAS_MPI_4_1
 TEST asking_for_statuses_completes_requests(void)
 {
     int *cells;
@@ -164,7 +164,7 @@ TEST osc_moves_while_a_rank_blocks_in_the_host(void)
 SUITE(requests)
 {
     RUN_TEST(requests_mix_with_the_hosts_in_every_wait);
-#if MPI_VERSION > 4 || (MPI_VERSION == 4 && MPI_SUBVERSION >= 1)
+#if HAS_MPI_4_1
     RUN_TEST(asking_for_statuses_completes_requests);
 #endif
     RUN_TEST(a_receive_keeps_its_error_handler);
