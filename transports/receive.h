@@ -63,7 +63,7 @@ static inline void osc__receive_envelope(osc__transport *transport, const char *
     if (bytes < sizeof envelope || bytes > OSC__LARGE_DESC || transport->directory.stride == 0)
         return;
     memcpy(&envelope, enveloped, sizeof envelope);
-    if (envelope.key != transport->key || envelope.source >= (uint32_t)transport->size)
+    if (envelope.key != transport->envelope.key || envelope.source >= (uint32_t)transport->size)
         return;
     osc__peer *peer = &transport->peers[envelope.source];
     if (peer->dead)

@@ -201,8 +201,8 @@ OSC__COLD bool osc__dev_shm_has(size_t bytes)
 
 /* Gives zeroed memory, which neighbours can map if osc__region_is_shared says so. `by_ucx` is for
  * memory that UCX's put is to reach by a store, which it does only where it has allocated. */
-OSC__COLD osc_status osc__region_allocate_as(osc__worker *worker, size_t bytes, bool by_ucx,
-                                             osc__region *region, osc__cause *cause)
+OSC__COLD osc_status osc__region_allocate(osc__worker *worker, size_t bytes, bool by_ucx,
+                                          osc__region *region, osc__cause *cause)
 {
     const osc__resources *resources = worker->resources;
     const osc_status status = osc__check_room_for(bytes, cause);
@@ -225,12 +225,6 @@ OSC__COLD osc_status osc__region_allocate_as(osc__worker *worker, size_t bytes, 
                      "the kernel refuses %zu bytes (%s): see ulimit -v and -d, and the sysctls "
                      "vm.overcommit_memory and vm.max_map_count",
                      bytes, strerror(errno));
-}
-
-static inline osc_status osc__region_allocate(osc__worker *worker, size_t bytes,
-                                              osc__region *region, osc__cause *cause)
-{
-    return osc__region_allocate_as(worker, bytes, false, region, cause);
 }
 
 /* UCX crashes on a key whose segment it cannot map. So there must be room for it, and it is held

@@ -77,7 +77,6 @@ static inline void osc__transport_read_census(osc__transport *transport, osc__ce
     const uint32_t *hosts = osc__census_hosts(census);
     const osc__envelope envelope = {census->key, (uint32_t)transport->rank, 0};
 
-    transport->key = envelope.key;
     transport->envelope = envelope;
     for (int rank = 0; rank < transport->size; rank++) {
         transport->peers[rank].host = (int)hosts[rank];
@@ -99,7 +98,7 @@ static inline osc_status osc__transport_open_mailbox(osc__transport *transport, 
     osc_status status = osc__doorbell_open(&transport->doorbell, cause);
     if (status == OSC_OK)
         status = osc__region_allocate(&transport->worker,
-                                      osc__mailbox_ring_offset(neighbours, neighbours),
+                                      osc__mailbox_ring_offset(neighbours, neighbours), false,
                                       &transport->mailbox, cause);
     if (status == OSC_OK)
         osc__own_mailbox(transport)->doorbell = transport->doorbell.name;

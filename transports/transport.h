@@ -72,7 +72,6 @@ struct osc__transport {
     osc__peer *peers;
     osc__receiver receiver;
     void (*on_doubt)(osc__peer *peer); /* has it answer a message, for osc__liveness_lift_doubt */
-    uint64_t key;
     osc__resources resources;
     bool job_has_ucx_rma; /* every rank's worker has UCX's put, get and atomics */
     osc__worker worker;
@@ -113,12 +112,6 @@ static inline osc__mailbox *osc__own_mailbox(const osc__transport *transport)
 static inline osc__mailbox *osc__peer_mailbox(const osc__peer *peer)
 {
     return (osc__mailbox *)(void *)OSC__ACQUIRE(peer->mailbox.mapping);
-}
-
-/* The lowest rank of those with which the peer can share memory. It needs no link. */
-static inline uint64_t osc__peer_host(const osc__peer *peer)
-{
-    return (uint64_t)peer->host;
 }
 
 static inline bool osc__peer_is_dead(const osc__peer *peer)

@@ -107,7 +107,7 @@ TEST every_rank_knows_each_ranks_host(void)
            .prefix = "UCX_TLS=sm,tcp,self " THREE_HOSTS,
            .wrapper = "sh -c 'exec nsenter --ipc=/run/$((PMI_RANK % 3)) \"$@\"' sh");
     for (int rank = 0; rank < JUST_LARGE; rank++)
-        ASSERT_EQ(rank % 3, osc__peer_host(&test_world()->job->transport.peers[rank]));
+        ASSERT_EQ(rank % 3, test_world()->job->transport.peers[rank].host);
     ASSERT_OK(osc_barrier(test_world()));
 }
 

@@ -175,7 +175,7 @@ void pair_close_window(pair *p)
 
 osc__envelope pair_envelope(const pair *p)
 {
-    return (osc__envelope){p->jobs[0]->transport.key, 1, p->sender->envelopes_received};
+    return (osc__envelope){p->jobs[0]->transport.envelope.key, 1, p->sender->envelopes_received};
 }
 
 osc__header pair_header(const pair *p, osc__message_kind kind)

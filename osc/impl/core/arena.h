@@ -151,10 +151,10 @@ OSC__COLD osc_status osc__arena_allocate(osc__arena *arena, size_t least, osc__r
 
     for (; bytes > least; bytes = osc__round_up(bytes / 2, OSC__CACHE_LINE)) {
         if ((bytes == OSC__FIRST_SEGMENT || osc__can_spare_address_space(bytes)) &&
-            osc__region_allocate_as(arena->worker, bytes, arena->by_ucx, region, cause) == OSC_OK)
+            osc__region_allocate(arena->worker, bytes, arena->by_ucx, region, cause) == OSC_OK)
             return OSC_OK;
     }
-    return osc__region_allocate_as(arena->worker, least, arena->by_ucx, region, cause);
+    return osc__region_allocate(arena->worker, least, arena->by_ucx, region, cause);
 }
 
 OSC__COLD osc_status osc__arena_grow(osc__arena *arena, size_t bytes, osc__extent **out,

@@ -8,7 +8,7 @@
 /* Two hosts that got one number would only make a call slower. */
 static inline uint32_t osc__host_of(const osc__transport *transport, int rank)
 {
-    return (uint32_t)osc__mix(1, osc__peer_host(&transport->peers[rank]));
+    return (uint32_t)osc__mix(1, (uint64_t)transport->peers[rank].host);
 }
 
 static inline size_t osc__hosts_bytes(size_t members)

@@ -126,7 +126,7 @@ static inline osc_status osc__team_split_host(osc__call *call, osc_team *parent,
 {
     const osc__peer *self = osc__group_peer(call->job, &parent->group, parent->group.rank);
 
-    return osc__team_partition(call, parent, osc__peer_host(self) & INT64_MAX, 0, out);
+    return osc__team_partition(call, parent, (uint64_t)self->host, 0, out);
 }
 
 static inline osc_status osc__check_member_list(osc__call *call, const osc__group *parent,
