@@ -20,7 +20,7 @@ OSC__INLINE void osc__check(osc_status status, const char *call, const char *fil
 }
 
 /* If `call` fails, prints file, line, call and status, and exits with status 1. The library itself
- * exits only for osc_abort. */
+ * exits only for osc_abort, and after the race check has found a race. */
 #define OSC_CHECK(call) osc__check((call), #call, __FILE__, __LINE__)
 
 #endif
