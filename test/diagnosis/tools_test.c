@@ -140,6 +140,17 @@ TEST a_trace_that_cannot_be_written_is_named(void)
     PASS();
 }
 
+/* The shell is the other job: it writes a longer file once this one has opened it. */
+TEST the_last_job_to_end_replaces_the_trace(void)
+{
+    test_shell(0, "file=\"$SCRATCH/A trace\"; echo old >\"$file\"; exec 9<\"$file\"; flock 9; "
+                  "OSC_TRACE=$file \"$OSCRUN\" -n 3 \"$PLAYER\" slow & "
+                  "while [ -s \"$file\" ]; do sleep 0.01; done; "
+                  "seq 100000 >\"$file\"; flock -u 9; wait $!");
+    ASSERT_STR_EQ("15\n", query_trace("len(named(\"osc_put\"))"));
+    PASS();
+}
+
 TEST long_runs_are_cut_and_say_so(void)
 {
     const char *output = play(0, 0, "OSC_CHECK_RACES=1 OSC_TRACE=\"$SCRATCH/A trace\"", "long");
@@ -160,5 +171,6 @@ SUITE(tools)
     RUN_TEST(the_trace_has_a_track_per_rank_on_one_clock);
     RUN_TEST(clocks_that_differ_are_brought_together);
     RUN_TEST(a_trace_that_cannot_be_written_is_named);
+    RUN_TEST(the_last_job_to_end_replaces_the_trace);
     RUN_TEST(long_runs_are_cut_and_say_so);
 }

@@ -6,6 +6,16 @@
 #include "osc/impl/diagnosis/profile/state.h"
 #include "osc/impl/diagnosis/profile/text.h"
 
+#include <sys/file.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern int osc__fileno(FILE *file) __asm__("fileno");
+#ifdef __cplusplus
+}
+#endif
+
 OSC__COLD FILE *osc__open_trace(void)
 {
     const char *text = getenv("OSC_TRACE");
@@ -76,9 +86,11 @@ OSC__COLD osc__array osc__track_of(const osc__profiler *profiler, const osc__tim
     return json;
 }
 
-/* Closes the file. */
+/* Closes the file. Another job may have written to it since it was opened, or be doing so. */
 OSC__COLD void osc__write_tracks(FILE *file, const char *tracks, size_t bytes)
 {
+    (void)flock(osc__fileno(file), LOCK_EX);
+    (void)osc__syscall(SYS_ftruncate, osc__fileno(file), 0L);
     const bool is_written = fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", file) >= 0 &&
                             fwrite(tracks, 1, bytes, file) == bytes && fputs("\n]}\n", file) >= 0;
 
