@@ -1,11 +1,8 @@
 /* test/diagnosis/model_test.c: the model's random programs under the race checker. They raise
  * nothing; without one synchronisation that they need, they do. */
-#define _DEFAULT_SOURCE
 #include "test/diagnosis/engine.h"
 #include "test/harness.h"
 #include "test/model/races.h"
-
-enum { RACE_STATUS = 66 };
 
 static osc_team *world;
 
@@ -14,20 +11,11 @@ static void finalize(void)
     ASSERT_EQ(OSC_OK, osc_finalize(world));
 }
 
-/* The races here are meant. A failed test has another status, which the checker leaves alone. */
-static void forgive_races(int status, void *context)
-{
-    (void)context;
-    if (status == RACE_STATUS)
-        exit(0);
-}
-
 static const program *program_of(source *from)
 {
     if (world == NULL) {
         world = start_job(&(osc_options){.timeout = 100});
         test_set_teardown(finalize);
-        ASSERT_EQ(0, on_exit(forgive_races, NULL));
     }
     test_context("seed %llu", (unsigned long long)from->state);
     return program_generate(from, osc_size(world), ON_ONE_HOST);

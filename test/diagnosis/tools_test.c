@@ -65,6 +65,13 @@ TEST each_race_is_reported_once_with_its_lines(void)
     PASS();
 }
 
+TEST a_job_that_ends_at_exit_runs_on_after_a_race(void)
+{
+    ASSERT_CONTAINS("osc: profile of 3 ranks",
+                    play(RACE_STATUS, 0, "OSC_CHECK_RACES=1 OSC_PROFILE=1", "racy at_exit"));
+    PASS();
+}
+
 TEST every_kind_of_order_is_respected(void)
 {
     for (size_t route = 0; route < TEST_ROUTES; route++)
@@ -165,6 +172,7 @@ TEST long_runs_are_cut_and_say_so(void)
 SUITE(tools)
 {
     RUN_TEST(each_race_is_reported_once_with_its_lines);
+    RUN_TEST(a_job_that_ends_at_exit_runs_on_after_a_race);
     RUN_TEST(every_kind_of_order_is_respected);
     RUN_TEST(tools_that_are_off_say_nothing);
     RUN_TEST(the_profile_counts_calls_and_names_the_late_rank);

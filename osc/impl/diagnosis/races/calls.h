@@ -78,6 +78,10 @@ static inline osc_status osc__races_note_message(const char *name, osc_team *tea
 
 static inline void osc__races_delete(osc__races *races)
 {
+    if (races->reports > 0)
+        (void)osc__add_exit_handler(osc__fail_at_exit, NULL, NULL);
+    races->reports = 0; /* so that removing its own handler does not exit */
+    osc__run_exit_handlers(races);
     pthread_mutex_destroy(&races->lock);
     osc__array_clear(&races->loans);
     free(races->written);
@@ -143,6 +147,8 @@ OSC__COLD bool osc__add_race_checker(osc__job *job)
     races->most_logged = osc__most_logged(world->group.size);
     pthread_mutex_init(&races->lock, NULL);
     osc__list_init(&races->windows);
+    /* Now, so that a handler of the program's that ends the job runs before it. */
+    (void)osc__add_exit_handler(osc__fail_at_exit, races, races);
     job->races = races;
     osc__wrap_for_races(&job->engine);
     return true;

@@ -7,11 +7,11 @@
 
 enum { OSC__RACE_EXIT_STATUS = 66 }; /* as ThreadSanitizer's */
 
-/* glibc runs the remaining handlers, and ends with the last status given. */
-OSC__COLD void osc__fail_at_exit(void *context, int status)
+/* glibc runs the remaining handlers, and ends with the last status given. `races` is a checker
+ * that is still running, or NULL for one that has ended after a report. */
+OSC__COLD void osc__fail_at_exit(void *races, int status)
 {
-    (void)context;
-    if (status == 0)
+    if (status == 0 && (races == NULL || ((const osc__races *)races)->reports > 0))
         exit(OSC__RACE_EXIT_STATUS);
 }
 
@@ -33,8 +33,6 @@ OSC__COLD bool osc__count_race(osc__races *races, uint64_t pair)
 {
     if (!osc__is_news(races, pair))
         return false;
-    if (races->reports == 0)
-        (void)osc__add_exit_handler(osc__fail_at_exit, NULL, NULL);
     races->reported[races->reports++] = pair;
     return true;
 }
