@@ -65,6 +65,19 @@ TEST each_race_is_reported_once_with_its_lines(void)
     PASS();
 }
 
+TEST reports_have_lines_under_valgrind(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    SKIP("Valgrind cannot run a program that has AddressSanitizer");
+#endif
+    if (*test_shell(0, "command -v valgrind || true") == '\0')
+        SKIP("valgrind is not installed");
+    ASSERT_CONTAINS(": osc_put at racy.c:",
+                    test_shell(RACE_STATUS, "OSC_CHECK_RACES=1 \"$OSCRUN\" -n 3 valgrind -q "
+                                            "--tool=none \"$PLAYER\" racy"));
+    PASS();
+}
+
 TEST a_job_that_ends_at_exit_runs_on_after_a_race(void)
 {
     ASSERT_CONTAINS("osc: profile of 3 ranks",
@@ -172,6 +185,7 @@ TEST long_runs_are_cut_and_say_so(void)
 SUITE(tools)
 {
     RUN_TEST(each_race_is_reported_once_with_its_lines);
+    RUN_TEST(reports_have_lines_under_valgrind);
     RUN_TEST(a_job_that_ends_at_exit_runs_on_after_a_race);
     RUN_TEST(every_kind_of_order_is_respected);
     RUN_TEST(tools_that_are_off_say_nothing);

@@ -5,6 +5,7 @@
 #include "osc/impl/diagnosis/sites.h"
 #include "transports/resources.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -47,7 +48,8 @@ typedef struct osc__frame_run {
  * nothing is preloaded. */
 OSC__COLD void osc__run_addr2line(const osc__frame_run *run, char *output, size_t room)
 {
-    char program[32], *environment[] = {NULL};
+    const char *program = "/proc/self/fd/0";
+    char *environment[] = {NULL};
     const char *arguments[OSC__SITE_FRAMES + 5] = {
         "addr2line", "-aCfi", "-e", run->map->l_name[0] != '\0' ? run->map->l_name : program};
     posix_spawn_file_actions_t actions;
@@ -55,13 +57,14 @@ OSC__COLD void osc__run_addr2line(const osc__frame_run *run, char *output, size_
     pid_t child;
 
     output[0] = '\0';
-    (void)snprintf(program, sizeof program, "/proc/%d/exe", (int)getpid());
     for (size_t i = 0; i < run->count; i++)
         arguments[4 + i] = run->offsets[i];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    /* Under Valgrind, only this process finds the program by that name. */
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/proc/self/exe", O_RDONLY, 0);
     posix_spawn_file_actions_addclose(&actions, STDERR_FILENO);
     const int error = posix_spawnp(&child, arguments[0], &actions, NULL,
                                    (char **)(uintptr_t)arguments, environment);
