@@ -19,6 +19,17 @@ static void odd_name(stage s)
     OSC_CHECK(osc_win_set_name(s.win, "a\"b\\c\n%s \xc3\xa9 \xff"));
 }
 
+static void a_list(stage s)
+{
+    const int ranks[] = {s.rank, s.rank};
+    const size_t disps[] = {0, 2};
+
+    OSC_CHECK(osc_lock_all(s.win, 0));
+    OSC_CHECK(osc_put_list(s.win, (osc_places){.ranks = ranks, .disps = disps, .count = 2}, data,
+                           OSC_INT64));
+    OSC_CHECK(osc_unlock_all(s.win));
+}
+
 static void many_calls(stage s)
 {
     OSC_CHECK(osc_lock_all(s.win, 0));
@@ -27,5 +38,5 @@ static void many_calls(stage s)
     OSC_CHECK(osc_unlock_all(s.win));
 }
 
-const scene slow_scenes[] = {SCENE(one_rank_is_late), SCENE(odd_name), {NULL, NULL}};
+const scene slow_scenes[] = {SCENE(one_rank_is_late), SCENE(odd_name), SCENE(a_list), {NULL, NULL}};
 const scene long_scenes[] = {SCENE(many_calls), {NULL, NULL}};

@@ -106,6 +106,7 @@ TEST the_profile_counts_calls_and_names_the_late_rank(void)
 
     ASSERT_CONTAINS("most on routes\none_rank_is_late osc_fence 6 0 3 ", output);
     ASSERT_CONTAINS("\none_rank_is_late osc_put 15 480 3 ", output);
+    ASSERT_CONTAINS("\na_list osc_put_list 6 48 3 ", output);
     ASSERT_CONTAINS(" message 100%\n", output);
     ASSERT_CONTAINS("most waited for: rank 2 (", output);
     ASSERT(strstr(output, "osc_get") == NULL);

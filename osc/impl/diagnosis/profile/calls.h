@@ -223,6 +223,7 @@ static inline void osc__wrap_for_profile(osc__engine *engine)
 
     OSC__CALLS(OSC__SET_TIMER)
     engine->note_message = next.note_message;
+    engine->check_list = next.check_list; /* its elements are counted */
     engine->operate = osc__profile_operate;
     engine->lock = osc__profile_lock;
     engine->unlock = osc__profile_unlock;
