@@ -4,8 +4,8 @@
 
 #include "osc/impl/inline/handles.h"
 
-/* Local. Messages, profiles and traces then call the window by the first 63 bytes of `name`, and
- * after an empty one by its number again. */
+/* Local. Messages, profiles and traces then call the window by `name`, cut to 63 bytes between
+ * characters, and after an empty one by its number again. */
 OSC__API osc_status osc_win_set_name(osc_win *win, const char *name)
 {
     return OSC__TO_ENGINE(win, win_set_name, win, name);

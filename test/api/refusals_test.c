@@ -63,6 +63,19 @@ TEST a_range_error_reads_as_documented(void)
     PASS();
 }
 
+TEST a_long_name_is_cut_between_characters(void)
+{
+    const window w = open_victim(ALLOCATED, WORD);
+    char name[80];
+
+    snprintf(name, sizeof name, "%060dxy\xc3\xa9", 0);
+    ASSERT_OK(osc_win_set_name(w.win, name));
+    ASSERT_REFUSED(OSC_ERR_RANGE, osc_put, w.win, right(), WORDS, ones, WORD);
+    ASSERT_MENTIONS("0xy\":");
+    close_victim(w);
+    PASS();
+}
+
 MEMORY_TEST(one_byte_past_the_end_is_refused)
 {
     const window w = open_victim(kind, 1);
@@ -233,6 +246,7 @@ TEST a_window_cannot_be_freed_inside_an_epoch(void)
 SUITE(refusals)
 {
     RUN_TEST(a_range_error_reads_as_documented);
+    RUN_TEST(a_long_name_is_cut_between_characters);
     RUN_TEST(one_byte_past_the_end_is_refused);
     RUN_TEST(the_inline_paths_refuse_it_too);
     RUN_TEST(sizes_that_wrap_are_refused);

@@ -8,8 +8,12 @@ OSC__COLD osc_status osc__win_set_name(osc__call *call, osc_win *win, const char
 {
     if (text == NULL)
         return OSC__REFUSE(call, OSC_ERR_ARG, "`name` is NULL");
+    size_t kept = osc__min(strlen(text), sizeof win->core->name - 1);
+
+    while (kept > 0 && (text[kept] & 0xc0) == 0x80) /* inside a character of UTF-8 */
+        kept--;
     osc__hold(call);
-    (void)snprintf(win->core->name, sizeof win->core->name, "%s", text);
+    (void)snprintf(win->core->name, sizeof win->core->name, "%.*s", (int)kept, text);
     return OSC_OK;
 }
 
