@@ -8,7 +8,8 @@
 
 #include "osc/impl/inline/list.h"
 
-/* Copies from[i] to place i. */
+/* Copies from[i] to place i. Two entries for one place conflict, as two puts do; with
+ * osc_accumulate_list and OSC_REPLACE the later one wins. */
 OSC__API_INLINE osc_status osc_put_list(osc_win *win, osc_places to, const void *from,
                                         osc_type type)
 {
