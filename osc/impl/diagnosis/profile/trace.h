@@ -21,6 +21,8 @@ OSC__COLD FILE *osc__open_trace(void)
     const char *text = getenv("OSC_TRACE");
     char path[4096];
 
+    if (text == NULL) /* unset since the settings were read */
+        return NULL;
     errno = ENAMETOOLONG;
     FILE *file =
         osc__read_path(text, "osc-trace.json", path, sizeof path) ? fopen(path, "we") : NULL;
