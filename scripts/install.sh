@@ -18,7 +18,7 @@ version=$(osc_version)
 
 build_programs() {
     "${compile[@]}" -I. tools/oscrun/*.c -o "$tree/bin/oscrun"
-    "${compile[@]}" -I"$tree/include" tools/osc_info.c "${ucx[@]}" -ldl -o "$tree/bin/osc_info"
+    "${compile[@]}" -I. tools/osc_info.c "${ucx[@]}" -ldl -o "$tree/bin/osc_info"
 }
 
 build_library() {
