@@ -63,6 +63,8 @@ OSC__DEFINE_SCALED_KERNEL(portable, double)
 #if defined(__x86_64__)
 OSC__DEFINE_SCALED_KERNEL(avx2, float)
 OSC__DEFINE_SCALED_KERNEL(avx2, double)
+OSC__DEFINE_SCALED_KERNEL(avx512, float)
+OSC__DEFINE_SCALED_KERNEL(avx512, double)
 #endif
 /* clang-format on */
 
@@ -72,6 +74,8 @@ static inline osc__scaled_kernel osc__scaled_kernel_for(unsigned element)
     if (element != OSC__FLOAT && element != OSC__DOUBLE)
         return NULL;
 #if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx512f"))
+        return element == OSC__FLOAT ? osc__add_scaled_float_avx512 : osc__add_scaled_double_avx512;
     if (__builtin_cpu_supports("avx2"))
         return element == OSC__FLOAT ? osc__add_scaled_float_avx2 : osc__add_scaled_double_avx2;
 #endif
