@@ -22,7 +22,8 @@ TEST the_origin_outlives_a_flooded_target(void)
     int64_t *cells;
     osc_win *win;
 
-    IN_JOB(.ranks = 2, .deaths = 1, .variants = KINDS);
+    /* UCX's warnings, one for each get left on the card, can be more than a command may print. */
+    IN_JOB(.ranks = 2, .deaths = 1, .variants = KINDS, .prefix = "UCX_LOG_LEVEL=error");
     ASSERT_OK(osc_win_allocate(test_world(), WINDOW_BYTES, WORD, &options, &cells, &win));
     ASSERT_OK(osc_lock_all(win, 0));
     job_meet(test_world(), 0, 2);
