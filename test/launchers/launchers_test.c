@@ -7,6 +7,8 @@ enum { RANKS = 3, VICTIM = 1 };
 
 #define HAS(program) "command -v " program " || { echo not installed; false; }"
 #define HAS_SLURM "(" HAS("/usr/sbin/slurmd") ") && unshare -numipf --mount-proc true"
+/* Slurm loads libpmix.so, a name that only PMIx's development package has. */
+#define HAS_SLURM_PMIX HAS_SLURM " && pkg-config --print-errors --exists pmix"
 #define IN_SLURM "test/launchers/in_slurm.sh"
 
 #define HYDRA "mpiexec.mpich -launcher fork -hosts 127.0.0.1"
@@ -110,7 +112,7 @@ TEST slurm_starts_a_job_by_pmi2(void)
 
 TEST slurm_starts_a_job_by_pmix(void)
 {
-    IN_JOB(.ranks = RANKS, .needs = HAS_SLURM, .launcher = IN_SLURM " srun --mpi=pmix");
+    IN_JOB(.ranks = RANKS, .needs = HAS_SLURM_PMIX, .launcher = IN_SLURM " srun --mpi=pmix");
     run_healthy_job();
 }
 
